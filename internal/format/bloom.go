@@ -1,0 +1,36 @@
+package format
+
+// BloomFilterHeader precedes a bloom filter's bits.
+type BloomFilterHeader struct {
+	NumBytes int32
+	Foreign  bool // other than an uncompressed split-block filter over xxHash; never written
+}
+
+// Decode reads a header from the start of data and returns its length.
+func (h *BloomFilterHeader) Decode(data []byte) (int, error) {
+	*h = BloomFilterHeader{}
+	r := &reader{data: data}
+	var f fields
+	for r.next(&f) {
+		switch f.tag {
+		case 1<<4 | kInt:
+			h.NumBytes = r.i32()
+		case 2<<4 | kStruct, 3<<4 | kStruct, 4<<4 | kStruct:
+			h.Foreign = r.member() != 1 || h.Foreign
+		default:
+			r.ignore(&f)
+		}
+	}
+	r.require(&f, "BloomFilterHeader", 1, 2, 3, 4)
+	return r.at, r.result("bloom filter header")
+}
+
+// AppendTo appends the encoded header.
+func (h *BloomFilterHeader) AppendTo(dst []byte) []byte {
+	return appendStruct(dst, func(w *writer) {
+		w.i32(1, h.NumBytes)
+		w.member(2, 1)
+		w.member(3, 1)
+		w.member(4, 1)
+	})
+}
