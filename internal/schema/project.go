@@ -1,0 +1,189 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+)
+
+// Child returns a Struct's field by name. The error suggests the nearest name.
+func (f *Field) Child(name string) (*Field, error) {
+	var found *Field
+	for _, child := range f.Children {
+		if child.Name == name && found != nil {
+			return nil, fmt.Errorf("two columns are named %s", FormatPath([]string{name}))
+		} else if child.Name == name {
+			found = child
+		}
+	}
+	if found != nil {
+		return found, nil
+	}
+	names := make([]string, len(f.Children))
+	for i, child := range f.Children {
+		names[i] = child.Name
+	}
+	return nil, fmt.Errorf("no column %s%s", FormatPath([]string{name}), suggestion(name, names))
+}
+
+func suggestion(name string, names []string) string {
+	nearest, found := Nearest(name, names)
+	if dotted := slices.IndexFunc(names, func(n string) bool { return strings.HasPrefix(n, name+".") }); dotted >= 0 {
+		nearest, found = names[dotted], true
+	}
+	if found {
+		return fmt.Sprintf("; did you mean %s?", FormatPath([]string{nearest}))
+	}
+	const shown = 8
+	var list []string
+	for _, name := range names[:min(len(names), shown)] {
+		list = append(list, FormatPath([]string{name}))
+	}
+	if len(names) > shown {
+		list = append(list, "...")
+	}
+	if len(list) == 0 {
+		return ""
+	}
+	return "; there are " + strings.Join(list, ", ")
+}
+
+// Find returns the field at a path below f. Lists and maps are passed through.
+func (f *Field) Find(path string) (*Field, error) {
+	names, err := ParsePath(path)
+	if err != nil {
+		return nil, err
+	}
+	for i, name := range names {
+		for f.Repeats() {
+			f = f.Children[0]
+		}
+		if f.Kind == Leaf {
+			return nil, fmt.Errorf("no column %s: %s has no fields", path, FormatPath(names[:i]))
+		}
+		if f, err = f.Child(name); err != nil && i > 0 {
+			return nil, fmt.Errorf("in %s: %w", FormatPath(names[:i]), err)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+// Select returns the indices of the columns at and below the paths, in the order named.
+func (s *Schema) Select(paths []string) ([]int, error) {
+	columns := []int{}
+	for _, path := range paths {
+		field, err := s.Root.Find(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, leaf := range field.Leaves() {
+			columns = append(columns, leaf.Column.Index)
+		}
+	}
+	return columns, nil
+}
+
+// Project returns a copy of the root that has only the given columns, with struct fields in the
+// order of their first mention. A map keeps its keys whenever it keeps a part of its values, and
+// with keys alone it becomes a list. leafType, unless nil, chooses each leaf's type.
+func (s *Schema) Project(columns []int, leafType func(*Field) arrow.DataType) *Field {
+	p := projector{rank: make([]int32, len(s.Columns)), leafType: leafType}
+	for i, column := range slices.Backward(columns) {
+		p.rank[column] = int32(i + 1)
+	}
+	root := *s.Root
+	root.Children, _, _ = p.children(s.Root, false)
+	return &root
+}
+
+type projector struct {
+	rank     []int32 // for each column its first mention, from 1
+	leafType func(*Field) arrow.DataType
+}
+
+// project returns nil if nothing of f is wanted. whole reports that the copy has f's shape.
+func (p *projector) project(f *Field, all bool) (part *Field, rank int32, whole bool) {
+	var children []*Field
+	switch f.Kind {
+	case Leaf:
+		if rank = p.rank[f.Column.Index]; rank == 0 && !all {
+			return nil, 0, false
+		}
+		return p.leaf(f), rank, true
+	case Map:
+		children, rank, whole = p.entries(f.Children[0], all)
+	default:
+		children, rank, whole = p.children(f, all)
+	}
+	if len(children) == 0 {
+		return nil, 0, false
+	}
+	return f.with(children, whole), rank, whole
+}
+
+func (f *Field) with(children []*Field, whole bool) *Field {
+	part := *f
+	if part.Children = children; f.Kind == Map && len(children[0].Children) < 2 {
+		part.Kind = List
+	}
+	if !whole {
+		part.dropMetadata(AnnotationKey, ExtensionNameKey, ExtensionMetadataKey)
+	}
+	part.retype()
+	return &part
+}
+
+func (p *projector) leaf(f *Field) *Field {
+	if p.leafType == nil {
+		return f
+	}
+	part := *f
+	if part.Type = p.leafType(f); part.Type.ID() == arrow.DICTIONARY && f.Type.ID() != arrow.DICTIONARY {
+		part.dropMetadata(ExtensionNameKey, ExtensionMetadataKey) // an extension fixes its storage type
+	}
+	return &part
+}
+
+func (p *projector) children(f *Field, all bool) (children []*Field, first int32, whole bool) {
+	type ranked struct {
+		field *Field
+		rank  int32
+	}
+	var kept []ranked
+	whole = true
+	for _, child := range f.Children {
+		part, rank, intact := p.project(child, all)
+		if whole = whole && intact; part != nil {
+			kept = append(kept, ranked{part, rank})
+		}
+	}
+	if byRank := func(a, b ranked) int { return int(a.rank - b.rank) }; !all && !slices.IsSortedFunc(kept, byRank) {
+		slices.SortFunc(kept, byRank)
+		whole = false
+	}
+	for _, child := range slices.Backward(kept) {
+		children, first = append(children, child.field), child.rank
+	}
+	slices.Reverse(children)
+	return children, first, whole
+}
+
+func (p *projector) entries(entries *Field, all bool) (children []*Field, rank int32, whole bool) {
+	value, valueRank, whole := p.project(entries.Children[1], all)
+	key, rank, _ := p.project(entries.Children[0], all || value != nil)
+	if key == nil {
+		return nil, 0, false
+	}
+	pair := []*Field{key}
+	if value != nil {
+		pair = append(pair, value)
+		if rank == 0 || valueRank < rank {
+			rank = valueRank
+		}
+	}
+	return []*Field{entries.with(pair, whole)}, rank, whole
+}
