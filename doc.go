@@ -1,0 +1,2 @@
+// Package inlay reads and writes Parquet files.
+package inlay

@@ -1,0 +1,71 @@
+// Package pool recycles buffers, since fresh ones cost zeroing, page faults and
+// collections. Its buffers hold stale bytes, start on an 8-byte boundary at
+// least, and have Slack bytes of capacity beyond their length.
+package pool
+
+import (
+	"math/bits"
+	"sync"
+	"unsafe"
+)
+
+// Slack is the room behind every buffer that kernels and codecs may read and overwrite.
+const Slack = 64
+
+const (
+	smallestShift = 8
+	// largest is the size above which buffers are left to the collector, lest one odd page pin its memory.
+	largest = 64 << 20
+	// stepShift gives each doubling four sizes, which wastes a tenth on average.
+	stepShift = 2
+)
+
+var classes [(27 - smallestShift) << stepShift]sync.Pool
+
+// classOf returns the smallest class that holds size bytes, and its capacity.
+func classOf(size int) (class, capacity int) {
+	size = max(size, 1<<smallestShift+1) - 1
+	shift := bits.Len(uint(size)) - 1 - stepShift
+	step := size >> shift
+	return (shift+stepShift-smallestShift)<<stepShift + step - 1<<stepShift, (step + 1) << shift
+}
+
+// Get returns a buffer of n bytes.
+func Get(n int) []byte {
+	if n+Slack > largest {
+		return Fresh(n)
+	}
+	class, capacity := classOf(n + Slack)
+	if first, ok := classes[class].Get().(*byte); ok {
+		return unsafe.Slice(first, capacity)[:n]
+	}
+	return Fresh(capacity - Slack)[:n]
+}
+
+// Put takes back a buffer from Get, which may have been resliced at its end only. Nil is ignored.
+func Put(b []byte) {
+	if cap(b) > largest {
+		return
+	}
+	if class, capacity := classOf(cap(b)); capacity == cap(b) {
+		poison(b[:capacity])
+		classes[class].Put(unsafe.SliceData(b))
+	}
+}
+
+// Grow returns b with room for n more bytes and the slack. If it must move, b goes back to the pool.
+func Grow(b []byte, n int) []byte {
+	if len(b)+n+Slack <= cap(b) {
+		return b
+	}
+	grown := Get(max(len(b)+n, len(b)*3/2))[:len(b)]
+	copy(grown, b)
+	Put(b)
+	return grown
+}
+
+// Resize returns a buffer of n bytes with unspecified contents: b if that is large enough.
+func Resize(b []byte, n int) []byte { return Grow(b[:0], n)[:n] }
+
+// Fresh returns a buffer like Get's that no pool has seen.
+func Fresh(n int) []byte { return make([]byte, n, n+Slack) }

@@ -1,0 +1,4 @@
+package scan
+
+// FilterOptions says which rows a scan keeps.
+type FilterOptions struct{}

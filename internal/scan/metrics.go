@@ -1,0 +1,4 @@
+package scan
+
+// Metrics gathers what scans cost.
+type Metrics struct{}
