@@ -1,0 +1,146 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"regexp"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inlay-go/inlay/internal/fault"
+	"github.com/inlay-go/inlay/internal/text"
+)
+
+const (
+	statusError    = 1
+	statusUsage    = 2
+	statusFindings = 3
+	statusSignal   = 128 // plus the signal's number, as shells have it
+)
+
+// exitError is an error with the status that it ends the command with. Without a cause, nothing is printed.
+type exitError struct {
+	status int
+	cause  error
+}
+
+func (e *exitError) Error() string { return fmt.Sprint(e.cause) }
+func (e *exitError) Unwrap() error { return e.cause }
+
+// errFindings ends a command that has printed its findings.
+var errFindings = &exitError{status: statusFindings}
+
+// usageError reports a command line that could never work, whatever the files hold.
+func usageError(format string, args ...any) error {
+	return &exitError{statusUsage, fmt.Errorf(format, args...)}
+}
+
+// markFailures tells the errors of a command's work from cobra's own, which are all about usage.
+func markFailures(cmd *cobra.Command) {
+	work := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		err := work(cmd, args)
+		if _, marked := errors.AsType[*exitError](err); err == nil || marked {
+			return err
+		}
+		return &exitError{statusError, err}
+	}
+}
+
+// conclude prints what went wrong, if anything, and returns the exit status.
+func conclude(ctx context.Context, cmd *cobra.Command, err error) int {
+	if err == nil || errors.Is(err, errClosedPipe) {
+		return 0
+	}
+	exit, interrupted := errors.AsType[*exitError](context.Cause(ctx))
+	if interrupted {
+		return exit.status
+	}
+	exit, marked := errors.AsType[*exitError](err)
+	if !marked {
+		exit = &exitError{statusUsage, err}
+	}
+	if exit.cause != nil {
+		note("%s", strings.TrimSpace(withFlagNames(err)))
+	}
+	if exit.status == statusUsage {
+		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+	}
+	return exit.status
+}
+
+// note prints a message on stderr. Files choose parts of it, so control characters are escaped.
+func note(format string, args ...any) {
+	lines := strings.Split(fmt.Sprintf(format, args...), "\n")
+	for i, line := range lines {
+		cells := strings.Split(line, "\t")
+		for j, cell := range cells {
+			cells[j] = text.Printable(cell)
+		}
+		lines[i] = strings.Join(cells, "\t")
+	}
+	fmt.Fprintln(os.Stderr, "inlay:", strings.Join(lines, "\n"))
+}
+
+// optionFlags holds the flag for each library option that an error can name.
+var optionFlags = map[string]string{
+	"BatchSize":       "--batch-size",
+	"Int96Unit":       "--int96-unit",
+	"MaxFilterDepth":  "--max-filter-depth",
+	"MaxFooterSize":   "--max-footer-size",
+	"MaxSchemaDepth":  "--max-schema-depth",
+	"StringsAsBinary": "--strings-as-binary",
+}
+
+// optionOrQuote also matches quoted text, which is the user's own and stays as it is.
+var optionOrQuote = regexp.MustCompile(`"[^"\n]*"|\b(?:inlay\.)?([A-Z][a-z0-9]+(?:[A-Z][a-z0-9]*)+)\b(?:\(\))?`)
+
+// withFlagNames words an error for the command line, where the library's options are flags.
+func withFlagNames(err error) string {
+	message, place := err.Error(), ""
+	if located, ok := errors.AsType[*fault.Error](err); ok {
+		if before, found := strings.CutSuffix(message, located.Unwrap().Error()); found {
+			message, place = message[len(before):], before
+		}
+	}
+	return place + optionOrQuote.ReplaceAllStringFunc(message, func(match string) string {
+		if flag, ok := optionFlags[optionOrQuote.FindStringSubmatch(match)[1]]; ok {
+			return flag
+		}
+		return match
+	})
+}
+
+// cleanupTime is how long an interrupted command may take to remove its temporary files and uploads.
+const cleanupTime = 10 * time.Second
+
+// interruptible returns a context that Ctrl-C and its kin cancel. A second signal ends the process at once.
+func interruptible(parent context.Context) (ctx context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(parent)
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) { // as under nohup
+			signal.Notify(signals, s)
+		}
+	}
+	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error, after which cleanup runs
+	go func() {
+		select {
+		case s := <-signals:
+			signal.Stop(signals)
+			status := statusSignal + int(s.(syscall.Signal))
+			cancel(&exitError{status: status})
+			time.Sleep(cleanupTime)
+			os.Exit(status)
+		case <-ctx.Done():
+			signal.Stop(signals)
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}

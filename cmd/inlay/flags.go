@@ -1,0 +1,134 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+)
+
+// flagValue adapts a parsing function to the flag package. Its errors are usage errors.
+type flagValue struct {
+	kind string
+	set  func(string) error
+}
+
+func (v flagValue) String() string        { return "" }
+func (v flagValue) Type() string          { return v.kind }
+func (v flagValue) Set(text string) error { return v.set(text) }
+
+// funcFlag adds a flag that calls set for each use. kind names its value in help.
+func funcFlag(cmd *cobra.Command, name, kind, usage string, set func(string) error) {
+	cmd.Flags().Var(flagValue{kind, set}, name, usage)
+}
+
+// choiceFlag adds a flag whose value is one of a few words.
+func choiceFlag(cmd *cobra.Command, value *string, name, usage string, choices ...string) {
+	funcFlag(cmd, name, strings.Join(choices, "|"), usage, func(text string) error {
+		i, err := choose(text, choices)
+		if err == nil {
+			*value = choices[i]
+		}
+		return err
+	})
+	completeFlag(cmd, name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func choose(text string, choices []string) (int, error) {
+	if i := slices.Index(choices, strings.ToLower(text)); i >= 0 {
+		return i, nil
+	}
+	last := len(choices) - 1
+	return 0, fmt.Errorf("want %s or %s", strings.Join(choices[:last], ", "), choices[last])
+}
+
+func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
+	_ = cmd.RegisterFlagCompletionFunc(name, complete) // fails only if the flag was not added
+}
+
+// countFlag adds a flag for a whole number of at least floor.
+func countFlag[N int | int64](cmd *cobra.Command, value *N, name string, floor N, usage string) {
+	funcFlag(cmd, name, "N", usage, func(text string) error {
+		n, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64)
+		if err != nil || n < int64(floor) || int64(N(n)) != n {
+			return fmt.Errorf("want a whole number of at least %d", floor)
+		}
+		*value = N(n)
+		return nil
+	})
+}
+
+// sizeFlag adds a flag for a number of bytes, such as 4096, 64KiB or 1.5GB.
+func sizeFlag[N int | int64](cmd *cobra.Command, value *N, name, usage string) {
+	funcFlag(cmd, name, "SIZE", usage, func(text string) error {
+		n, err := parseSize(text)
+		*value = N(n)
+		return err
+	})
+}
+
+var sizeUnits = map[string]int64{
+	"": 1, "b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12,
+	"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40, "kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30, "tib": 1 << 40,
+}
+
+func parseSize(text string) (int64, error) {
+	number := strings.TrimRightFunc(text, unicode.IsLetter)
+	unit, known := sizeUnits[strings.ToLower(text[len(number):])]
+	number = strings.TrimSpace(number)
+	if known && strings.Trim(number, "0123456789.") == "" {
+		if size, ok := new(big.Rat).SetString(number); ok {
+			size.Mul(size, big.NewRat(unit, 1))
+			if n := new(big.Int).Quo(size.Num(), size.Denom()); n.Sign() > 0 && n.Cmp(big.NewInt(math.MaxInt)) <= 0 {
+				return n.Int64(), nil
+			}
+		}
+	}
+	return 0, errors.New("want a size above zero, such as 4096, 64KiB or 1.5GB")
+}
+
+// columnsFlag adds a flag for column paths, given with commas between them or by repeating the flag.
+func columnsFlag(cmd *cobra.Command, paths *[]string, name, usage string) {
+	funcFlag(cmd, name, "COLUMNS", usage, func(text string) error {
+		for _, path := range splitOutsideQuotes(text, ',') {
+			if path == "" {
+				return errors.New("want column names with commas between them")
+			}
+			*paths = append(*paths, path)
+		}
+		return nil
+	})
+}
+
+// splitOutsideQuotes splits text at each separator that is not inside a quoted name, and trims the parts.
+func splitOutsideQuotes(text string, separator byte) (parts []string) {
+	start, quoted := 0, false
+	for i := range len(text) {
+		if text[i] == '"' {
+			quoted = !quoted
+		} else if text[i] == separator && !quoted {
+			parts, start = append(parts, strings.TrimSpace(text[start:i])), i+1
+		}
+	}
+	return append(parts, strings.TrimSpace(text[start:]))
+}
+
+// wantArgs checks the number of arguments against their names. A name that ends in "..." may repeat.
+func wantArgs(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < len(names) {
+			return fmt.Errorf("%s needs %s", cmd.Name(), strings.Join(names, " and "))
+		}
+		repeats := slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, "...") })
+		if len(args) > len(names) && !repeats {
+			return fmt.Errorf("%s takes only %s, and %q is one too many", cmd.Name(), strings.Join(names, " and "), args[len(names)])
+		}
+		return nil
+	}
+}

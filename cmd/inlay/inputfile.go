@@ -1,0 +1,136 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync/atomic"
+
+	"github.com/inlay-go/inlay/internal/fault"
+)
+
+// headSize is how much of an input its format is told from.
+const headSize = 4096
+
+// inputFile is a local file, a pipe or stdin. Reading it fails once the command is interrupted.
+type inputFile struct {
+	Name string // for messages
+	Head []byte // the first bytes, up to headSize
+
+	ctx         context.Context
+	file        *os.File
+	pipe        io.Reader // what follows Head, if the file cannot seek
+	start, size int64     // if it can
+	spool       string    // a temporary copy that is still to be removed
+	position    atomic.Int64
+}
+
+func openInputFile(ctx context.Context, name string) (*inputFile, error) {
+	f := &inputFile{Name: "stdin", ctx: ctx, file: os.Stdin}
+	if name != "-" {
+		var err error
+		if f.file, err = os.Open(name); err != nil {
+			return nil, pathError(name, err)
+		}
+		f.Name = name
+	}
+	if err := f.readHead(); err != nil {
+		f.Close()
+		return nil, pathError(f.Name, err)
+	}
+	return f, nil
+}
+
+// pathError says which file failed, without the name of the system call.
+func pathError(name string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	return fault.InFile(err, name)
+}
+
+func (f *inputFile) readHead() error {
+	info, err := f.file.Stat()
+	if err != nil {
+		return err
+	}
+	var r io.Reader
+	if info.Mode().IsRegular() {
+		if f.start, err = f.file.Seek(0, io.SeekCurrent); err != nil {
+			return err
+		}
+		f.size = max(info.Size()-f.start, 0)
+		r = f.Reader()
+	} else {
+		f.pipe = interruptibleReader(f.ctx, f.file)
+		r = f.pipe
+	}
+	f.Head, err = io.ReadAll(io.LimitReader(r, headSize))
+	return err
+}
+
+// interruptibleReader reads through a goroutine, since nothing wakes a read from a pipe or a terminal.
+func interruptibleReader(ctx context.Context, f *os.File) io.Reader {
+	r, w := io.Pipe()
+	stop := context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
+	go func() {
+		defer stop()
+		_, err := io.Copy(w, f)
+		w.CloseWithError(err)
+	}()
+	return r
+}
+
+// Reader reads the input from its first byte. Unless Seekable came first, it may be called once.
+func (f *inputFile) Reader() io.Reader {
+	if f.pipe != nil {
+		return io.MultiReader(bytes.NewReader(f.Head), f.pipe)
+	}
+	return io.NewSectionReader(f, 0, f.size)
+}
+
+// Seekable gives random access to the input, which it first copies to a temporary file if it is a pipe.
+func (f *inputFile) Seekable() (r io.ReaderAt, size int64, err error) {
+	if f.pipe != nil {
+		if err := f.copyToTemporary(); err != nil {
+			return nil, 0, fault.InFile(fmt.Errorf("copying to a temporary file: %w", err), f.Name)
+		}
+	}
+	return f, f.size, nil
+}
+
+func (f *inputFile) copyToTemporary() error {
+	spool, err := os.CreateTemp("", "inlay-input-*")
+	if err != nil {
+		return err
+	}
+	if os.Remove(spool.Name()) != nil { // without a name, not even a kill leaves it behind
+		f.spool = spool.Name()
+	}
+	f.size, err = io.Copy(spool, f.Reader())
+	f.file.Close()
+	f.file, f.pipe = spool, nil
+	return err
+}
+
+// ReadAt notes how far reading has come, for the progress bar.
+func (f *inputFile) ReadAt(b []byte, offset int64) (int, error) {
+	if err := f.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := f.file.ReadAt(b, f.start+offset)
+	f.position.Store(offset + int64(n))
+	return n, err
+}
+
+func (f *inputFile) Close() error {
+	err := f.file.Close()
+	if f.spool != "" {
+		err = errors.Join(err, os.Remove(f.spool))
+	}
+	return err
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/inlay-go/inlay/internal/text"
+)
+
+const (
+	// progressDelay keeps quick commands from flashing a bar.
+	progressDelay    = 300 * time.Millisecond
+	progressInterval = 100 * time.Millisecond
+	progressSteps    = 1000
+)
+
+// showProgress draws a bar on stderr, if that is a terminal, until stop is called, which erases it.
+// Another goroutine polls measure for the work done, its total (0 if unknown) and a label.
+func showProgress(measure func() (done, total int64, label string)) (stop func()) {
+	if !isTerminal(os.Stderr) || os.Getenv("TERM") == "dumb" {
+		return func() {}
+	}
+	quit, finished := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(finished)
+		var bar *progressbar.ProgressBar
+		for wait := progressDelay; ; wait = progressInterval {
+			select {
+			case <-quit:
+				if bar != nil {
+					_ = bar.Clear()
+				}
+				return
+			case <-time.After(wait):
+			}
+			done, total, label := measure()
+			if bar == nil {
+				bar = newBar(total > 0)
+			}
+			bar.Describe(text.Printable(label))
+			if total > 0 {
+				_ = bar.Set(min(int(float64(done)/float64(total)*progressSteps), progressSteps-1))
+			}
+		}
+	}()
+	return func() {
+		if quit != nil {
+			close(quit)
+			<-finished
+			quit = nil
+		}
+	}
+}
+
+func newBar(measurable bool) *progressbar.ProgressBar {
+	steps := -1 // a spinner
+	if measurable {
+		steps = progressSteps
+	}
+	return progressbar.NewOptions(steps, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetWidth(24),
+		progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionSetSpinnerChangeInterval(0))
+}

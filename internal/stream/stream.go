@@ -1,0 +1,27 @@
+// Package stream scans tables that can only be read from front to back, such
+// as Arrow streams and CSV files, with the options that Parquet scans take.
+package stream
+
+import (
+	"context"
+	"iter"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/inlay-go/inlay/internal/schema"
+)
+
+// Source yields a table's rows once.
+type Source interface {
+	Schema() *arrow.Schema
+	// Batches may be called once. A batch is valid until the loop moves on, or for longer if retained.
+	Batches(ctx context.Context) iter.Seq2[arrow.RecordBatch, error]
+	Close() error
+}
+
+// Described is a Source whose rows have a Parquet schema that says more than their Arrow
+// schema does, such as one with bare repeated fields.
+type Described interface {
+	// Message returns that schema, or nil.
+	Message() *schema.Node
+}
