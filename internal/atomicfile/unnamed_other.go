@@ -1,0 +1,12 @@
+//go:build !linux
+
+package atomicfile
+
+import (
+	"errors"
+	"os"
+)
+
+func openUnnamed(string) *os.File { return nil }
+
+func linkUnnamed(*os.File, string) error { return errors.ErrUnsupported }
