@@ -1,0 +1,89 @@
+package filter
+
+import "github.com/inlay-go/inlay/internal/expr"
+
+// And is true if every operand is, and so if there are none.
+func And(operands ...Expr) Expr { return join(expr.And, operands) }
+
+// Or is true if some operand is, and so false if there are none.
+func Or(operands ...Expr) Expr { return join(expr.Or, operands) }
+
+// Not swaps true and false. Unknown stays unknown.
+func Not(operand Expr) Expr { return wrap(expr.Negate(operand.root())) }
+
+// Any is [Or] over the elements of a list or map, and unknown on a null one. The body's paths start at [Elem].
+func Any(list Path, body Expr) Expr {
+	return wrap(expr.Quantify(expr.Any, list.path, expr.DefaultVariable, body.root()))
+}
+
+// All is [And] over the elements of a list or map, and unknown on a null one. The body's paths start at [Elem].
+func All(list Path, body Expr) Expr {
+	return wrap(expr.Quantify(expr.All, list.path, expr.DefaultVariable, body.root()))
+}
+
+// Eq is path = value.
+func Eq[V Value](path Path, value V) Expr { return test(expr.Eq, false, path, value) }
+
+// Ne is path != value.
+func Ne[V Value](path Path, value V) Expr { return test(expr.Ne, false, path, value) }
+
+// Lt is path < value.
+func Lt[V Value](path Path, value V) Expr { return test(expr.Lt, false, path, value) }
+
+// Le is path <= value.
+func Le[V Value](path Path, value V) Expr { return test(expr.Le, false, path, value) }
+
+// Gt is path > value.
+func Gt[V Value](path Path, value V) Expr { return test(expr.Gt, false, path, value) }
+
+// Ge is path >= value.
+func Ge[V Value](path Path, value V) Expr { return test(expr.Ge, false, path, value) }
+
+// In is path in (values). The list may be long, or empty.
+func In[V Value](path Path, values ...V) Expr { return test(expr.In, false, path, values...) }
+
+// NotIn is path not in (values).
+func NotIn[V Value](path Path, values ...V) Expr { return test(expr.In, true, path, values...) }
+
+// Between is path between low and high, both included.
+func Between[V Value](path Path, low, high V) Expr { return test(expr.Between, false, path, low, high) }
+
+// NotBetween is path not between low and high.
+func NotBetween[V Value](path Path, low, high V) Expr {
+	return test(expr.Between, true, path, low, high)
+}
+
+// Like is path like pattern. In the pattern % stands for any text, _ for one character,
+// and a backslash takes away the next character's meaning. Case matters.
+func Like(path Path, pattern string) Expr { return test(expr.Like, false, path, pattern) }
+
+// NotLike is path not like pattern.
+func NotLike(path Path, pattern string) Expr { return test(expr.Like, true, path, pattern) }
+
+// IsNull is path is null.
+func IsNull(path Path) Expr { return test[bool](expr.IsNull, false, path) }
+
+// IsNotNull is path is not null.
+func IsNotNull(path Path) Expr { return test[bool](expr.IsNull, true, path) }
+
+// IsNaN is path is nan, for a NaN of any sign and payload, under every [Order].
+func IsNaN(path Path) Expr { return test[bool](expr.IsNaN, false, path) }
+
+// IsNotNaN is path is not nan.
+func IsNotNaN(path Path) Expr { return test[bool](expr.IsNaN, true, path) }
+
+func join(op expr.Op, operands []Expr) Expr {
+	nodes := make([]*expr.Node, len(operands))
+	for i, operand := range operands {
+		nodes[i] = operand.root()
+	}
+	return wrap(expr.Join(op, nodes...))
+}
+
+func test[V Value](op expr.Op, negated bool, path Path, values ...V) Expr {
+	literals := make([]expr.Literal, len(values))
+	for i, value := range values {
+		literals[i] = literal(value)
+	}
+	return wrap(&expr.Node{Op: op, Negated: negated, Path: path.path, Values: literals})
+}

@@ -1,0 +1,57 @@
+package filter
+
+import (
+	"slices"
+
+	"github.com/inlay-go/inlay/internal/expr"
+)
+
+// A Path names what a test looks at. A test whose path crosses a list holds if it holds for any element.
+type Path struct{ path expr.Path }
+
+// Col names a column, or a field inside it. Each argument is one name, taken as it is:
+// Col("user", "zip") is user.zip, and Col("odd.name") is "odd.name".
+func Col(name string, fields ...string) Path { return Path{}.Field(name).Field(fields...) }
+
+// Elem names the element that the innermost [Any] or [All] tests, or a field inside it.
+// A map's element has the fields key and value.
+func Elem(fields ...string) Path { return Path{expr.Path{FromElement: true}}.Field(fields...) }
+
+// Field goes on into the fields of a struct.
+func (p Path) Field(names ...string) Path {
+	for _, name := range names {
+		p = p.then(expr.Step{Name: name})
+	}
+	return p
+}
+
+// Lookup names the value that a map has for a key: m[key]. It is null if the key is missing,
+// and the last value if the key occurs twice.
+func Lookup[K Value](m Path, key K) Path {
+	value := literal(key)
+	return m.then(expr.Step{Key: &value})
+}
+
+// Len names the number of elements of a list or map: len(list). It is null if the list is.
+func Len(list Path) Path {
+	list = list.open()
+	list.path.Len = true
+	return list
+}
+
+// String spells the path as a filter's text does.
+func (p Path) String() string { return p.path.Spell(expr.DefaultVariable) }
+
+func (p Path) then(step expr.Step) Path {
+	p = p.open()
+	p.path.Steps = append(slices.Clip(p.path.Steps), step)
+	return p
+}
+
+// open returns p for going on from. Nothing lies beyond a length, which the scan will report.
+func (p Path) open() Path {
+	if p.path.Len {
+		p.path.Steps = append(slices.Clip(p.path.Steps), expr.Step{Key: &expr.Literal{Text: "a path cannot go on after Len"}})
+	}
+	return p
+}

@@ -1,0 +1,107 @@
+package expr
+
+import (
+	"encoding/hex"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Kind is a literal's type.
+type Kind uint8
+
+// The kinds, and what a Literal's Text holds for each.
+const (
+	Invalid   Kind = iota // why a builder could not make it
+	Bool                  // true or false
+	Number                // decimal digits, with an optional sign, point and exponent; or inf, -inf
+	NaN                   // its spelling: nan, -nan, nan(0x1)
+	String                // the text
+	Bytes                 // the bytes
+	Date                  // the text of date '...', and so on
+	Time                  //
+	Timestamp             //
+	Duration              //
+)
+
+var typedKinds = map[string]Kind{"date": Date, "time": Time, "timestamp": Timestamp, "duration": Duration}
+
+// Literal is a constant. It keeps every digit, since only a column can say how to round it.
+type Literal struct {
+	Kind Kind
+	Text string
+	At   Place
+}
+
+const (
+	fractionMask = 1<<52 - 1
+	quietBit     = 1 << 51
+)
+
+// Float returns the literal for a float64.
+func Float(value float64) Literal {
+	switch {
+	case math.IsNaN(value):
+		return NaNOf(math.Float64bits(value))
+	case math.IsInf(value, 0):
+		return Literal{Kind: Number, Text: sign(value < 0) + "inf"}
+	case value == math.Trunc(value) && math.Abs(value) < 1e78:
+		// All of its digits, as the shortest spelling of 2^63 is another integer.
+		return Literal{Kind: Number, Text: strconv.FormatFloat(value, 'f', 1, 64)}
+	}
+	return Literal{Kind: Number, Text: strconv.FormatFloat(value, 'g', -1, 64)}
+}
+
+// NaNOf returns the literal for the NaN with the sign and fraction of a float64's bits.
+func NaNOf(bits uint64) Literal {
+	text := sign(bits>>63 != 0) + "nan"
+	if fraction := bits & fractionMask; fraction != quietBit {
+		text += fmt.Sprintf("(%#x)", fraction)
+	}
+	return Literal{Kind: NaN, Text: text}
+}
+
+// NaNParts returns a NaN's sign and its 52 bits of fraction.
+func (l Literal) NaNParts() (negative bool, fraction uint64) {
+	fraction = quietBit
+	if _, digits, ok := strings.Cut(l.Text, "("); ok {
+		fraction, _ = strconv.ParseUint(strings.TrimSuffix(digits, ")"), 0, 64) // NaNOf wrote it
+	}
+	return l.Text[0] == '-', fraction
+}
+
+func sign(negative bool) string {
+	if negative {
+		return "-"
+	}
+	return ""
+}
+
+// Decimal returns the literal for a number's text, or an Invalid one.
+func Decimal(text string) Literal {
+	digits := text
+	if strings.HasPrefix(text, "-") || strings.HasPrefix(text, "+") {
+		digits = text[1:]
+	}
+	if digits == "" || numberLength(digits) != len(digits) {
+		return Literal{Text: fmt.Sprintf("%q is not a decimal number", Shorten(text, 40))}
+	}
+	return Literal{Kind: Number, Text: strings.TrimPrefix(text, "+")}
+}
+
+func (l Literal) String() string {
+	switch l.Kind {
+	case Invalid:
+		return "<" + l.Text + ">"
+	case Bool, Number, NaN:
+		return l.Text
+	case Bytes:
+		return "x'" + hex.EncodeToString([]byte(l.Text)) + "'"
+	case String:
+		return quote(l.Text, "'")
+	}
+	return [...]string{"date ", "time ", "timestamp ", "duration "}[l.Kind-Date] + quote(l.Text, "'")
+}
+
+func quote(text, mark string) string { return mark + strings.ReplaceAll(text, mark, mark+mark) + mark }
