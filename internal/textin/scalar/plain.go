@@ -1,0 +1,112 @@
+package scalar
+
+import (
+	"math"
+	"math/bits"
+)
+
+// PlainInteger reads the common case quickly: up to 18 digits, with no sign but a minus and no padding.
+func PlainInteger(text []byte) (value int64, ok bool) {
+	negative := len(text) > 0 && text[0] == '-'
+	if negative {
+		text = text[1:]
+	}
+	if len(text) == 0 || len(text) > 18 || text[0] == '0' && len(text) > 1 {
+		return 0, false
+	}
+	for _, c := range text {
+		if !isDigit(c) {
+			return 0, false
+		}
+		value = value*10 + int64(c-'0')
+	}
+	if negative {
+		value = -value
+	}
+	return value, true
+}
+
+// plainDecimal is digits times ten to the minus places.
+type plainDecimal struct {
+	digits        uint64
+	whole, places int
+	negative      bool
+}
+
+const maxPlaces = 22 // ten to this power is the last that a double holds exactly
+
+// parse takes digits with at most one mark among them, if a double loses nothing of them.
+func (d *plainDecimal) parse(text []byte, mark byte) bool {
+	if d.negative = len(text) > 0 && text[0] == '-'; d.negative {
+		text = text[1:]
+	}
+	var digits uint64
+	i := 0
+	for ; i < len(text) && isDigit(text[i]); i++ {
+		digits = digits*10 + uint64(text[i]-'0')
+	}
+	if d.whole = i; i == 0 || i > safeDigits || text[0] == '0' && i > 1 {
+		return false
+	}
+	if d.places = 0; i < len(text) {
+		if d.places = len(text) - i - 1; text[i] != mark || d.places == 0 || d.places > maxPlaces {
+			return false
+		}
+		for _, c := range text[i+1:] {
+			if !isDigit(c) || digits >= 1e16 {
+				return false
+			}
+			digits = digits*10 + uint64(c-'0')
+		}
+	}
+	d.digits = digits
+	return digits < 1e15 || d.places > moneyPlaces
+}
+
+var powersOfFive = func() (powers [maxPlaces + 1]uint64) {
+	powers[0] = 1
+	for i := range maxPlaces {
+		powers[i+1] = powers[i] * 5
+	}
+	return powers
+}()
+
+// PlainFloat reads the common case quickly: no exponent, no groups, and no more digits than a double keeps.
+func PlainFloat(text []byte, mark byte) (value float64, ok bool) {
+	var d plainDecimal
+	if !d.parse(text, mark) {
+		return 0, false
+	}
+	if d.digits < 1<<53 {
+		value = float64(int64(d.digits)) / math.Pow10(d.places)
+	} else {
+		// Dividing to 62 bits or more, with a last bit for any remainder, leaves a single rounding.
+		divisor := powersOfFive[d.places]
+		lead := bits.LeadingZeros64(d.digits)
+		shift := bits.Len64(divisor) - 2
+		top := d.digits << lead
+		quotient, remainder := bits.Div64(top>>(64-shift), top<<shift, divisor)
+		power := math.Float64frombits(uint64(1023-lead-shift-d.places) << 52)
+		value = float64(int64(quotient|min(remainder, 1))) * power
+	}
+	if d.negative {
+		value = -value
+	}
+	return value, true
+}
+
+// Half rounds a float to 16 bits, to the nearest and then to even, unless it is too large for them.
+func Half(value float64) (half uint16, ok bool) {
+	const infinity, quietNaN, lowestExponent, places = 0x7C00, 0x7E00, -14, 10
+	sign := uint16(math.Float64bits(value)>>48) & 0x8000
+	switch value = math.Abs(value); {
+	case math.IsNaN(value):
+		return quietNaN, true
+	case math.IsInf(value, 0):
+		return sign | infinity, true
+	}
+	exponent := max(math.Ilogb(value), lowestExponent)
+	// The leading one of a normal value adds to the exponent's field, as does a carry from rounding.
+	encoded := (exponent-lowestExponent)<<places + int(math.RoundToEven(math.Ldexp(value, places-exponent)))
+	return sign | uint16(encoded), encoded < infinity
+}

@@ -1,0 +1,224 @@
+package scalar
+
+import (
+	"bytes"
+	"net/netip"
+	"slices"
+)
+
+// Profile is what is known of a column's values.
+type Profile struct {
+	Traits       Traits
+	whole, scale int // the most digits before and after a decimal mark
+	words, typed int64
+	witnesses    []Witness
+}
+
+// Witness is the first value that had some traits.
+type Witness struct {
+	traits Traits
+	Text   string
+	Line   int64
+}
+
+// Place tells the line of the value in hand. It is asked seldom.
+type Place interface{ Line() int64 }
+
+// fewWords is how many words can be strays in a column of something else.
+const fewWords = 3
+
+// longestValue is more than any type but text can need.
+const longestValue = 512
+
+// Observe takes note of a value. Spellings of missing values count only if missing is set.
+func (p *Profile) Observe(text []byte, origin Origin, missing bool, place Place) {
+	if p.words > fewWords {
+		return
+	}
+	var traits Traits
+	switch origin {
+	case Cell:
+		if text = Trim(text); len(text) == 0 {
+			return
+		}
+		traits = p.classifyCell(text, missing)
+	case String:
+		traits = classifyString(text) | FromString
+	case Literal:
+		traits = p.classifyLiteral(text)
+	}
+	if traits.Any(IsWord | IsCode) {
+		p.words++
+	} else if traits.Any(IsNumber|IsDecorated|IsDate|IsTime) || traits.Any(Certain) {
+		p.typed++
+	}
+	if fresh := traits &^ p.Traits; fresh != 0 {
+		p.Traits |= fresh
+		p.witnesses = append(p.witnesses, Witness{fresh, string(text[:min(len(text), longestValue)]), place.Line()})
+	}
+}
+
+// Merge adds the profile of later values, and reports whether that could change a decision.
+func (p *Profile) Merge(later *Profile) (changed bool) {
+	changed = !p.Traits.All(later.Traits) || later.whole > p.whole || later.scale > p.scale
+	for _, w := range later.witnesses {
+		if w.traits &^= p.Traits; w.traits != 0 {
+			p.witnesses = append(p.witnesses, w)
+		}
+	}
+	p.Traits |= later.Traits
+	p.whole, p.scale = max(p.whole, later.whole), max(p.scale, later.scale)
+	p.words, p.typed = p.words+later.words, p.typed+later.typed
+	return changed
+}
+
+// First returns the first value with any of the traits.
+func (p *Profile) First(traits Traits) Witness {
+	if i := slices.IndexFunc(p.witnesses, func(w Witness) bool { return w.traits.Any(traits) }); i >= 0 {
+		return p.witnesses[i]
+	}
+	return Witness{}
+}
+
+// Kind returns which of the Is traits a CSV field has, or zero if it is blank.
+func Kind(text []byte) Traits {
+	if text = Trim(text); len(text) == 0 {
+		return 0
+	}
+	traits := new(Profile).classifyCell(text, true)
+	if traits.Any(IsBoolean) && !traits.Any(Certain) || traits.Any(Doubtful) {
+		return IsWord
+	}
+	return traits & kinds
+}
+
+func (p *Profile) classifyCell(text []byte, missing bool) Traits {
+	if traits := p.classifyPlain(text); traits != 0 {
+		return traits
+	}
+	if len(text) > longestValue {
+		return IsWord
+	}
+	if p.Traits.Any(IsDate) && len(text) > len("20240131") {
+		if m := ParseDate(text, AnyOrder); m.Traits != 0 {
+			return m.Traits
+		}
+	}
+	if traits := p.classifyNumber(text); traits != 0 {
+		return traits
+	}
+	if _, traits := Boolean(text); traits != 0 {
+		return traits
+	}
+	if missing && Missing(text) {
+		return IsMissing
+	}
+	if _, traits := NonFinite(text); traits != 0 {
+		return traits
+	}
+	if decorated(text) {
+		return IsDecorated
+	}
+	return classifyMoment(text)
+}
+
+func classifyMoment(text []byte) Traits {
+	if m := ParseDate(text, AnyOrder); m.Traits != 0 {
+		return m.Traits
+	}
+	if m := ParseTime(text); m.Traits != 0 {
+		return m.Traits
+	}
+	return IsWord
+}
+
+func classifyString(text []byte) Traits {
+	switch string(text) {
+	case "NaN":
+		return IsNaN
+	case "Infinity", "-Infinity":
+		return IsInfinite
+	}
+	if new(Number).Parse(text, '.') {
+		return IsDecorated // by its quotes
+	}
+	return classifyMoment(text)
+}
+
+func (p *Profile) classifyLiteral(text []byte) Traits {
+	if traits := p.classifyPlain(text); traits != 0 {
+		return traits &^ (EitherPoint | NotComma)
+	}
+	var n Number
+	if n.Parse(text, '.') {
+		return p.measure(&n)
+	}
+	if _, traits := NonFinite(text); traits != 0 {
+		return traits | IsNumber
+	}
+	return IsBoolean | Certain
+}
+
+// classifyPlain is the quick way through the common case. It returns zero for any other.
+func (p *Profile) classifyPlain(text []byte) Traits {
+	var d plainDecimal
+	if !d.parse(text, '.') {
+		return 0
+	}
+	traits := IsNumber | when(d.negative && d.digits != 0, Negative)
+	belowOne := text[0] == '0' || d.negative && text[1] == '0'
+	if belowOne {
+		d.whole = 0
+	}
+	p.whole, p.scale = max(p.whole, d.whole), max(p.scale, d.places)
+	if d.places == 3 && d.whole <= 3 && !belowOne {
+		return traits | EitherPoint
+	}
+	return traits | when(d.places > 0, Fraction|NotComma)
+}
+
+func (p *Profile) classifyNumber(text []byte) Traits {
+	var point, comma Number
+	byPoint, byComma := point.Parse(text, '.'), comma.Parse(text, ',')
+	n := &point
+	switch {
+	case !byPoint && !byComma:
+		return 0
+	case !byPoint:
+		n = &comma
+	case byComma && point.marked != comma.marked:
+		p.whole, p.scale = max(p.whole, min(point.whole(), comma.whole())), max(p.scale, 3)
+		return IsNumber | when(n.negative, Negative) | when(point.marked, EitherPoint) | when(comma.marked, EitherComma)
+	}
+	if n.isCode(text) {
+		return IsCode
+	}
+	return p.measure(n) | when(!byPoint, NotPoint) | when(!byComma, NotComma) | when(n.groups > 0, Grouped)
+}
+
+// isCode knows postcodes, telephone numbers, IP addresses and identifiers such as 2310009E13.
+func (n *Number) isCode(text []byte) bool {
+	const shortestTelephone, longestMantissa = 7, 3
+	switch {
+	case n.padded || n.marked:
+		return n.padded
+	case n.scientific:
+		at := bytes.IndexAny(text, "eE")
+		return at > longestMantissa && isDigit(text[at+1])
+	case n.groups == 3:
+		if _, err := netip.ParseAddr(string(text)); err == nil {
+			return true
+		}
+	}
+	return n.plus && n.whole() >= shortestTelephone
+}
+
+func (p *Profile) measure(n *Number) Traits {
+	p.whole, p.scale = max(p.whole, n.whole()), max(p.scale, n.scale)
+	traits := IsNumber | when(n.negative && n.count > 0, Negative) | when(n.marked || n.scientific, Fraction)
+	if !traits.Any(Fraction) && n.whole() > 18 {
+		w, ok := n.Scaled(MaxDigits, 0)
+		traits |= when(!ok || !w.Fits(64, true), BeyondInt64) | when(!ok || !w.Fits(64, false), BeyondUint64)
+	}
+	return traits | when(!p.Traits.Any(BeyondDouble) && !n.fitsDouble(), BeyondDouble)
+}
