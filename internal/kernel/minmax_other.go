@@ -1,0 +1,3 @@
+package kernel
+
+func minMaxFast[T int16 | int32 | int64](_ []T, _, _ T, _ *[2]T) int { return 0 }
