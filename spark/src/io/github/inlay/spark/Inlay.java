@@ -9,8 +9,8 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.SparkFiles;
+import org.apache.spark.sql.SparkSession;
 
 /** The inlay command: where to find it, and the S3 endpoint to give it. Either may be empty. */
 record Inlay(String binary, String endpoint) implements Serializable {
@@ -22,7 +22,7 @@ record Inlay(String binary, String endpoint) implements Serializable {
   }
 
   private static String setting(Map<String, String> options, String name) {
-    return options.getOrDefault(name, SparkEnv.get().conf().get("spark.inlay." + name, ""));
+    return options.getOrDefault(name, SparkSession.active().conf().get("spark.inlay." + name, ""));
   }
 
   /** Starts a subcommand on some inputs. */

@@ -1,0 +1,38 @@
+//go:build integration
+
+// Package spark_test builds the connector and the command, and runs the tests in tests/ on a local cluster.
+package spark_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/inlay-go/inlay/internal/testkit"
+)
+
+func TestConnector(t *testing.T) {
+	environment := append(os.Environ(), "PYTHONDONTWRITEBYTECODE=1", "AWS_EC2_METADATA_DISABLED=true")
+	run := func(name string, arguments ...string) string {
+		t.Helper()
+		command := exec.CommandContext(t.Context(), name, arguments...)
+		command.Env = environment
+		output, err := command.CombinedOutput()
+		if err != nil {
+			t.Fatalf("%s: %v\n%s", name, err, output)
+		}
+		return strings.TrimSpace(string(output))
+	}
+	python := filepath.Join(filepath.Dir(testkit.Tool(t, "pyspark")), "python")
+	built := t.TempDir()
+	environment = append(environment,
+		"SPARK_HOME="+run(python, "-c", "import pyspark; print(pyspark.__path__[0])"),
+		"SPARK_SCALA_VERSION=2.13", "SPARK_LOCAL_IP=127.0.0.1", "PYSPARK_PYTHON="+python,
+		"LC_ALL=C", // as in many containers; the JVM then cannot pass other than ASCII as arguments
+		"INLAY_BUILT="+built)
+	run("go", "build", "-o", filepath.Join(built, "inlay"), "../cmd/inlay")
+	run("./build.sh", filepath.Join(built, "inlay-spark.jar"))
+	t.Log(run(python, "-m", "unittest", "discover", "--verbose", "--start-directory", "tests"))
+}
