@@ -1,0 +1,243 @@
+package predicate
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/inlay-go/inlay/internal/expr"
+	"github.com/inlay-go/inlay/internal/schema"
+)
+
+// A binder checks a syntax tree against fields, and makes nodes of it.
+type binder struct {
+	order     expr.FloatOrder
+	constants map[string]arrow.Array
+	// hopeful takes every test of a column that is no constant to be true.
+	hopeful bool
+}
+
+// A target is where a path has got to.
+type target struct {
+	field  *schema.Field // as the filter's author sees it
+	stored *schema.Field // as the data has it; nil if it is missing there, and so null
+	route  []*schema.Field
+}
+
+// scope is what paths start from.
+type scope struct {
+	target
+	element  bool
+	variable string
+}
+
+func newTarget(field, stored *schema.Field, route []*schema.Field) target {
+	if stored != nil && (stored.Kind != field.Kind || stored.Kind == schema.Leaf && isNullType(stored)) {
+		stored = nil
+	}
+	return target{field, stored, route}
+}
+
+func isNullType(f *schema.Field) bool { return storageType(f.Type).ID() == arrow.NULL }
+
+// child enters a struct's field.
+func (t target) child(name string) (target, error) {
+	field, err := t.field.Child(name)
+	if err != nil {
+		return target{}, err
+	}
+	stored := field
+	if t.stored != t.field {
+		stored = nil
+		if t.stored != nil && slices.ContainsFunc(t.stored.Children, func(f *schema.Field) bool { return f.Name == name }) {
+			if stored, err = t.stored.Child(name); err != nil {
+				return target{}, err
+			}
+		}
+	}
+	return newTarget(field, stored, append(slices.Clip(t.route), stored)), nil
+}
+
+// inner starts a new scope at the child with an index.
+func (t target) inner(index int) target {
+	if t.stored == nil {
+		return target{field: t.field.Children[index]}
+	}
+	return newTarget(t.field.Children[index], t.stored.Children[index], nil)
+}
+
+// newNode makes a node about the target, or if that is missing from the data, its answer for null.
+func (t target) newNode(n node) *node {
+	if t.stored == nil {
+		return constant(n.onNull)
+	}
+	n.route, n.field = t.route, t.stored
+	return &n
+}
+
+// bind returns the node that is true where n is true, or if negated, where n is false.
+func (b *binder) bind(n *expr.Node, in scope, negated bool) (*node, error) {
+	switch n.Op {
+	case expr.Not:
+		return b.bind(n.Operands[0], in, !negated)
+	case expr.And, expr.Or:
+		operands := make([]*node, len(n.Operands))
+		for i, operand := range n.Operands {
+			var err error
+			if operands[i], err = b.bind(operand, in, negated); err != nil {
+				return nil, err
+			}
+		}
+		if (n.Op == expr.And) != negated {
+			return join(both, operands), nil
+		}
+		return join(either, operands), nil
+	}
+	switch path := n.Path; {
+	case path.FromElement && !in.element:
+		return nil, path.At.Errorf("Elem has a meaning only in the body of Any or All")
+	case !path.FromElement && in.element:
+		return nil, path.At.Errorf("the body of Any or All tests only its own element: use Elem, not the column %s", path.Spell(""))
+	case !path.FromElement && (len(path.Steps) == 0 || path.Steps[0].Key != nil):
+		return nil, path.At.Errorf("a path must start with Col or Elem")
+	case !path.FromElement && b.constants[path.Steps[0].Name] != nil:
+		return b.fold(n, path.Steps[0].Name, negated)
+	case !path.FromElement && b.hopeful:
+		return constant(true), nil
+	}
+	return (&clause{b, n, in.variable, negated}).follow(in.target, 0)
+}
+
+// fold answers a test of a constant column.
+func (b *binder) fold(n *expr.Node, name string, negated bool) (*node, error) {
+	value := b.constants[name]
+	root := rootOf([]arrow.Field{{Name: name, Type: value.DataType(), Nullable: true}})
+	bound, err := (&binder{order: b.order}).bind(n, scope{target: target{field: root, stored: root}}, negated)
+	if err != nil {
+		return nil, err
+	}
+	var keep [1]uint64
+	newEvaluator(bound, root).Evaluate([]arrow.Array{value}, 1, keep[:])
+	return constant(keep[0] != 0), nil
+}
+
+// A clause is a test or quantifier that is being bound.
+type clause struct {
+	*binder
+	source   *expr.Node
+	variable string
+	negated  bool
+}
+
+// spell writes the first steps of the path, for messages.
+func (c *clause) spell(steps int) string {
+	path := expr.Path{FromElement: c.source.Path.FromElement, Steps: c.source.Path.Steps[:steps]}
+	return expr.Shorten(path.Spell(c.variable), 80)
+}
+
+// follow binds the path from the step with an index on, and then what the clause does with it.
+func (c *clause) follow(at target, index int) (*node, error) {
+	steps := c.source.Path.Steps
+	if index == len(steps) {
+		return c.finish(at)
+	}
+	switch step := steps[index]; {
+	case step.Key != nil && step.Key.Kind == expr.Invalid:
+		return nil, step.At.Errorf("%s", step.Key.Text)
+	case step.Key != nil && at.field.Kind == schema.Map:
+		return c.lookUp(at, index)
+	case at.field.Repeats():
+		body, err := c.follow(at.inner(0), index)
+		return quantify(at, !c.negated, body), err
+	case step.Key != nil:
+		return nil, step.At.Errorf("%s is not a map; [...] looks up a map's key, and any or all tests a list's elements", c.spell(index))
+	case at.field.Kind == schema.Leaf:
+		return nil, step.At.Errorf("%s is of type %s, and has no fields", c.spell(index), typeName(at.field))
+	default:
+		child, err := at.child(step.Name)
+		if err != nil {
+			return nil, step.At.Errorf("%w", c.explainMissing(err, at.field, index))
+		}
+		return c.follow(child, index+1)
+	}
+}
+
+func (c *clause) explainMissing(err error, parent *schema.Field, index int) error {
+	name := c.source.Path.Steps[index].Name
+	if first, _, dotted := strings.Cut(name, "."); dotted {
+		if _, missing := parent.Child(first); missing == nil {
+			err = fmt.Errorf("no column %s; a path's names are given one by one, or quoted one by one", schema.FormatPath([]string{name}))
+		}
+	}
+	if index == 0 && !c.source.Path.FromElement {
+		return err
+	}
+	if parent.Name == "entries" && len(parent.Children) == 2 && parent.Children[0].Name == "key" {
+		err = fmt.Errorf("%w; to look up a key, write [%s]", err, expr.Literal{Kind: expr.String, Text: name})
+	}
+	return fmt.Errorf("in %s: %w", c.spell(index), err)
+}
+
+// quantify returns an anyOf or an allOf.
+func quantify(list target, isAny bool, body *node) *node {
+	switch {
+	case body == nil:
+		return nil
+	case !isAny:
+		return list.newNode(node{kind: allOf, operands: []*node{body}})
+	case body.is(false):
+		return body
+	}
+	return list.newNode(node{kind: anyOf, operands: []*node{body}})
+}
+
+func (c *clause) lookUp(at target, index int) (*node, error) {
+	entries, key := at.inner(0), c.source.Path.Steps[index].Key
+	equal := &expr.Node{Op: expr.Eq, Path: expr.Path{FromElement: true, At: key.At}, Values: []expr.Literal{*key}}
+	keyTest, err := (&clause{binder: c.binder, source: equal, variable: "key"}).finish(entries.inner(0))
+	if err != nil {
+		return nil, err
+	}
+	body, err := c.follow(entries.inner(1), index+1)
+	switch {
+	case err != nil:
+		return nil, err
+	case keyTest.is(false) || body.is(true) || body.is(false):
+		return constant(body.holdsOnNull()), nil
+	}
+	return at.newNode(node{kind: lookup, operands: []*node{keyTest, body}, onNull: body.holdsOnNull()}), nil
+}
+
+// finish binds what the clause does with its path's end.
+func (c *clause) finish(at target) (*node, error) {
+	n, name := c.source, c.spell(len(c.source.Path.Steps))
+	quantifier := n.Op == expr.Any || n.Op == expr.All
+	switch {
+	case quantifier && n.Path.Len:
+		return nil, n.Path.At.Errorf("any and all take a list or map, not its length")
+	case at.field.Kind == schema.Leaf && isNullType(at.field):
+		return constant(n.Op == expr.IsNull && n.Negated == c.negated), nil
+	case (quantifier || n.Path.Len) && !at.field.Repeats():
+		return nil, n.Path.At.Errorf("%s is of type %s, but any, all and len take a list or map", name, typeName(at.field))
+	case quantifier:
+		body, err := c.bind(n.Operands[0], scope{at.inner(0), true, n.Variable}, c.negated)
+		return quantify(at, (n.Op == expr.Any) != c.negated, body), err
+	}
+	bound, err := c.bindTest(at)
+	if placed := new(expr.Error); err != nil && !errors.As(err, &placed) {
+		err = n.Path.At.Errorf("%s is of type %s: %w", name, typeName(at.field), err)
+	}
+	return bound, err
+}
+
+func typeName(f *schema.Field) string {
+	if f.Kind != schema.Leaf {
+		return map[schema.Kind]string{schema.Struct: "struct", schema.List: "list", schema.Map: "map"}[f.Kind]
+	} else if d, _ := domainOf(f); d.class == uuids {
+		return "uuid"
+	}
+	return fmt.Sprint(storageType(f.Type))
+}

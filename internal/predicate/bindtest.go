@@ -1,0 +1,140 @@
+package predicate
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/inlay-go/inlay/internal/expr"
+	"github.com/inlay-go/inlay/internal/fault"
+	"github.com/inlay-go/inlay/internal/schema"
+)
+
+// bindTest binds a test of a value, a length or a null. An error without a place is about the subject.
+func (c *clause) bindTest(at target) (*node, error) {
+	n, negated := c.source, c.source.Negated != c.negated
+	bound := node{kind: valueTest, label: c.label}
+	declared, comparable := domainOf(at.field)
+	switch id := storageType(at.field.Type).ID(); {
+	case arrow.IsUnion(id) || id == arrow.RUN_END_ENCODED:
+		return nil, fault.Unsupported("it cannot be filtered")
+	case n.Op == expr.IsNull:
+		bound.kind, bound.onNull = nullTest, !negated
+		return at.newNode(bound), nil
+	case n.Path.Len:
+		bound.kind, declared = lengthTest, lengths
+	case at.field.Repeats():
+		return nil, fmt.Errorf("test its elements, as in any(%s, e -> ...), or its length", c.spell(len(n.Path.Steps)))
+	case at.field.Kind == schema.Struct && len(at.field.Children) > 0:
+		return nil, fmt.Errorf("test one of its fields, such as %s", schema.FormatPath([]string{at.field.Children[0].Name}))
+	case !comparable:
+		return nil, fault.Unsupported("it can only be tested for null")
+	}
+	stored := declared
+	if at.stored != nil && !n.Path.Len {
+		stored, _ = domainOf(at.stored)
+	}
+	var err error
+	if bound.test, err = c.sharedTest(at.field, testKey{declared, stored, c.order, negated}); err != nil {
+		return nil, err
+	} else if at.stored == nil {
+		return constant(false), nil
+	}
+	return at.newNode(bound).simplified(), nil
+}
+
+func (c *clause) label() string {
+	if c.negated {
+		return "not (" + c.source.Spell(c.variable) + ")"
+	}
+	return c.source.Spell(c.variable)
+}
+
+// testKey is all that a test depends on, beside its syntax.
+type testKey struct {
+	declared, stored domain
+	order            expr.FloatOrder
+	negated          bool
+}
+
+// sharedTest builds a test once, however many files or scans ask for it: a long list is costly to sort.
+func (c *clause) sharedTest(subject *schema.Field, key testKey) (*test, error) {
+	if known, ok := c.source.Memo.Load(key); ok {
+		return known.(*test), nil
+	}
+	// Literals are exact in every domain but the floats, so only there does the declared type change a test.
+	d := key.stored
+	if key.declared.class == floats && key.stored.class == floats {
+		d = key.declared
+	}
+	t, err := c.newTest(subject, d)
+	if err != nil {
+		return nil, err
+	}
+	if d != key.stored {
+		t = newTest(key.stored, d.narrow(t.keys, key.stored))
+	}
+	if key.negated {
+		t = t.negated()
+	}
+	c.source.Memo.Store(key, t)
+	return t, nil
+}
+
+func (c *clause) newTest(subject *schema.Field, d domain) (*test, error) {
+	n := c.source
+	switch {
+	case n.Op == expr.Bare && d.class != booleans:
+		return nil, fmt.Errorf("only a boolean can stand alone; compare it with %s", wanted[d.class])
+	case n.Op == expr.Bare:
+		return newTest(d, d.from("\x01")), nil
+	case n.Op == expr.IsNaN && d.class != floats:
+		return nil, errors.New(`"is nan" takes a float`)
+	case n.Op == expr.Like && d.class != texts:
+		return nil, errors.New(`"like" takes text`)
+	case n.Op == expr.Like:
+		return likeTest(d, n.Values[0])
+	}
+	values := make([]span, len(n.Values))
+	for i, value := range n.Values {
+		var err error
+		if values[i], err = d.locate(value); err != nil {
+			return nil, c.badValue(subject, d, value, err)
+		}
+	}
+	return newTest(d, comparer{d, c.order}.keys(n.Op, values)), nil
+}
+
+func (c *clause) badValue(subject *schema.Field, d domain, value expr.Literal, err error) error {
+	name, kind := expr.Shorten(c.source.Path.Spell(c.variable), 80), typeName(subject)
+	if c.source.Path.Len {
+		kind = "integer"
+	}
+	switch spelled := expr.Shorten(value.String(), 50); {
+	case value.Kind == expr.Invalid:
+		return value.At.Errorf("%s", value.Text)
+	case value.Kind == expr.NaN && d.class == numbers:
+		return value.At.Errorf("%s is of type %s, which has no NaN", name, kind)
+	case errors.Is(err, errMismatch):
+		return value.At.Errorf("%s is of type %s, and cannot be compared with %s; want %s", name, kind, spelled, wanted[d.class])
+	default:
+		return value.At.Errorf("%s is of type %s, and cannot be compared with %s: %w", name, kind, spelled, err)
+	}
+}
+
+func likeTest(d domain, value expr.Literal) (*test, error) {
+	if value.Kind != expr.String && value.Kind != expr.Bytes {
+		return nil, value.At.Errorf("want a pattern in single quotes, not %s", expr.Shorten(value.String(), 50))
+	}
+	p, err := parsePattern(value.Text)
+	if err != nil {
+		return nil, value.At.Errorf("%w", err)
+	}
+	keys, exact := p.hull()
+	t := newTest(d, keys)
+	if !exact {
+		t.sure, t.pattern = nil, p
+	}
+	return t, nil
+}
