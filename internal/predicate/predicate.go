@@ -148,7 +148,21 @@ func representative(f *schema.Field, read map[*schema.Field]bool) *schema.Column
 		}
 		return 64*int(leaf.Rep) + 63
 	}
-	return slices.MinFunc(f.Leaves(), func(a, b *schema.Field) int { return cost(a) - cost(b) }).Column
+	return slices.MinFunc(standalone(f), func(a, b *schema.Field) int { return cost(a) - cost(b) }).Column
+}
+
+// standalone returns the leaves below a field that can be read without others, as a map's values cannot.
+func standalone(f *schema.Field) (leaves []*schema.Field) {
+	switch f.Kind {
+	case schema.Leaf:
+		return []*schema.Field{f}
+	case schema.Map:
+		return standalone(f.Children[0].Children[0])
+	}
+	for _, child := range f.Children {
+		leaves = append(leaves, standalone(child)...)
+	}
+	return leaves
 }
 
 // columns returns the leaves that the node's tests read, and the keys of the maps on the way to them.

@@ -1,4 +1,6 @@
 package scan
 
+import "github.com/inlay-go/inlay/internal/predicate"
+
 // FilterOptions says which rows a scan keeps.
-type FilterOptions struct{}
+type FilterOptions = predicate.Filter
