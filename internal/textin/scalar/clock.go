@@ -32,7 +32,6 @@ func ParseTime(text []byte) Moment {
 	return Moment{Traits: traits &^ Clock, Nanos: nanos}
 }
 
-
 // sixtieths consumes a colon and two digits below 60.
 func (c *cursor) sixtieths() (int64, bool) {
 	if t := c.text[c.at:]; len(t) >= 3 && t[0] == ':' {

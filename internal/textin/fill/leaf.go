@@ -1,0 +1,180 @@
+package fill
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/textin/infer"
+	"github.com/inlay-go/inlay/internal/textin/scalar"
+)
+
+// quick names a leaf's short way with values that cannot change its plan.
+type quick uint8
+
+const (
+	noQuick quick = iota
+	quickText
+	quickInt64
+	quickInt32
+	quickDouble
+	quickBoolean
+	quickMoment
+)
+
+func (b *Builder) setLeaf(leaf *infer.Leaf) {
+	b.leaf, b.parse = leaf, parserOf(b.Field)
+	if fixed, ok := b.Field.Type.(arrow.FixedWidthDataType); ok {
+		b.width = (fixed.BitWidth() + 7) / 8
+	}
+	verify := b.table.Verify && !leaf.Final()
+	if verify {
+		b.seen = &scalar.Profile{}
+		b.table.watched = append(b.table.watched, b)
+	}
+	switch id := b.id(); {
+	case b.IsText() && !verify:
+		b.quick = quickText
+	case id == arrow.INT64:
+		b.quick = quickInt64
+	case id == arrow.INT32:
+		b.quick = quickInt32
+	case id == arrow.FLOAT64 && (!verify || leaf.MarkIsSettled()):
+		b.quick = quickDouble
+	case id == arrow.BOOL:
+		b.quick = quickBoolean
+	case id == arrow.DATE32 || id == arrow.TIMESTAMP:
+		b.quick = quickMoment
+	}
+}
+
+// IsText reports whether the field takes any text as it is.
+func (b *Builder) IsText() bool {
+	return b.leaf != nil && (b.id() == arrow.STRING || b.id() == arrow.BINARY && b.Field.Node.Logical.Kind == format.Enum)
+}
+
+// Raw reports whether the field holds JSON text, and if so whether a string that holds JSON stands for what it holds.
+func (b *Builder) Raw() (raw, unquote bool) {
+	return b.leaf != nil && b.id() == arrow.STRING && b.Field.Node.Logical.Kind == format.JSON, b.leaf != nil && !b.leaf.Raw
+}
+
+// IsInterval reports whether the field is an INTERVAL, whose text is a JSON object.
+func (b *Builder) IsInterval() bool {
+	return b.leaf != nil && b.Field.Node.Logical.Kind == format.Interval
+}
+
+// Add adds a scalar.
+func (b *Builder) Add(text []byte, origin scalar.Origin) error {
+	switch b.quick {
+	case quickText:
+		b.addText(text)
+		return nil
+	case quickInt64:
+		if value, ok := scalar.PlainInteger(text); ok && origin != scalar.String {
+			b.add64(uint64(value))
+			return nil
+		}
+	case quickInt32:
+		if value, ok := scalar.PlainInteger(text); ok && int64(int32(value)) == value {
+			b.add32(uint32(value))
+			return nil
+		}
+	case quickDouble:
+		if value, ok := scalar.PlainFloat(text, b.leaf.Mark); ok && origin != scalar.String {
+			b.add64(math.Float64bits(value))
+			return nil
+		}
+	case quickBoolean:
+		if value := string(text) == "true"; (value || string(text) == "false") && origin != scalar.String {
+			b.addBoolean(value)
+			return nil
+		}
+	case quickMoment:
+		m := scalar.ParseDate(text, b.leaf.Order)
+		if (b.seen == nil || b.leaf.Known.All(m.Traits)) && !m.Traits.Any(scalar.Doubtful) && b.addMoment(m) {
+			return nil
+		}
+	}
+	return b.addAny(text, origin)
+}
+
+func (b *Builder) addAny(text []byte, origin scalar.Origin) error {
+	if b.leaf == nil {
+		return b.Misfit(fmt.Sprintf("%.60q", text))
+	}
+	usual := len(b.table.Nulls) == 0
+	if b.seen != nil {
+		b.seen.Observe(text, origin, usual, b.table.Place)
+	}
+	if b.IsText() {
+		b.addText(text)
+		return nil
+	}
+	if origin == scalar.Cell {
+		text = scalar.Trim(text)
+	}
+	if b.parse(b, text) {
+		return nil
+	}
+	if origin == scalar.Cell {
+		if _, traits := scalar.NonFinite(text); len(text) == 0 || traits == scalar.IsNaN || usual && scalar.Missing(text) {
+			return b.Null()
+		}
+	}
+	return fmt.Errorf("%w%s", b.Misfit(fmt.Sprintf("%.60q", text)), b.hint(text))
+}
+
+// hint explains why a value does not fit that looks as if it should.
+func (b *Builder) hint(text []byte) string {
+	var n scalar.Number
+	m := scalar.ParseDate(text, b.leaf.Order)
+	stamp, isStamp := b.Field.Type.(*arrow.TimestampType)
+	switch {
+	case b.quick == quickMoment && m.Traits != 0 && !m.Suits(b.leaf.Order):
+		return "; --date-order says whether the day or the month comes first"
+	case isStamp && m.Traits.Any(scalar.Zoned) && stamp.TimeZone == "":
+		return ": it has a time zone, and the column is for local times"
+	case isStamp && m.Traits.Any(scalar.Local) && stamp.TimeZone != "":
+		return ": it has no time zone; --assume-utc takes it for UTC"
+	case b.leaf.Mark != 0 && !n.Parse(text, b.leaf.Mark) && n.Parse(text, '.'+','-b.leaf.Mark):
+		return fmt.Sprintf(": the column's decimal mark is %q (--decimal-mark)", b.leaf.Mark)
+	}
+	return ""
+}
+
+func (b *Builder) addText(text []byte) {
+	b.data = append(b.data, text...)
+	b.endAt(len(b.data))
+}
+
+func (b *Builder) add32(value uint32) {
+	b.data = binary.LittleEndian.AppendUint32(b.data, value)
+	b.Len++
+}
+
+func (b *Builder) add64(value uint64) {
+	b.data = binary.LittleEndian.AppendUint64(b.data, value)
+	b.Len++
+}
+
+// addLow adds as many of an integer's low bytes as a value has.
+func (b *Builder) addLow(words ...uint64) {
+	end := len(b.data) + b.width
+	for _, word := range words[:(b.width+7)/8] {
+		b.data = binary.LittleEndian.AppendUint64(b.data, word)
+	}
+	b.data = b.data[:end]
+	b.Len++
+}
+
+func (b *Builder) addBoolean(value bool) {
+	var flag byte
+	if value {
+		flag = 1
+	}
+	b.data = append(b.data, flag)
+	b.Len++
+}

@@ -1,0 +1,172 @@
+package fill
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/schema"
+	"github.com/inlay-go/inlay/internal/textin/scalar"
+)
+
+// parserOf returns the function that adds a value of the field's type in any spelling, if it fits.
+func parserOf(f *schema.Field) func(*Builder, []byte) bool {
+	switch id, kind := f.Type.ID(), f.Node.Logical.Kind; {
+	case id == arrow.BOOL:
+		return (*Builder).parseBoolean
+	case arrow.IsInteger(id):
+		return (*Builder).parseInteger
+	case arrow.IsFloating(id) || id == arrow.FLOAT16:
+		return (*Builder).parseFloat
+	case arrow.IsDecimal(id):
+		return (*Builder).parseDecimal
+	case id == arrow.DATE32 || id == arrow.TIMESTAMP:
+		return func(b *Builder, text []byte) bool { return b.addMoment(scalar.ParseDate(text, b.leaf.Order)) }
+	case id == arrow.TIME32 || id == arrow.TIME64:
+		return (*Builder).parseTime
+	case id == arrow.NULL:
+		return func(*Builder, []byte) bool { return false }
+	case kind == format.UUID && !f.Column.Opaque:
+		return (*Builder).parseUUID
+	case kind == format.Interval && !f.Column.Opaque:
+		return (*Builder).parseInterval
+	}
+	return (*Builder).parseBase64
+}
+
+func (b *Builder) parseBoolean(text []byte) bool {
+	value, traits := scalar.Boolean(text)
+	if traits == 0 {
+		if value = string(text) == "1"; !value && string(text) != "0" {
+			return false
+		}
+	}
+	b.addBoolean(value)
+	return true
+}
+
+func (b *Builder) parseInteger(text []byte) bool {
+	const mostDigits = 20
+	w, ok := b.scaled(text, mostDigits, 0)
+	if ok = ok && w.Fits(b.width*8, arrow.IsSignedInteger(b.id())); ok {
+		b.addLow(w[0])
+	}
+	return ok
+}
+
+func (b *Builder) parseDecimal(text []byte) bool {
+	logical := &b.Field.Node.Logical
+	w, ok := b.scaled(text, int(logical.Precision), int(logical.Scale))
+	if ok {
+		b.addLow(w[:]...)
+	}
+	return ok
+}
+
+func (b *Builder) scaled(text []byte, precision, scale int) (scalar.Wide, bool) {
+	var n scalar.Number
+	if !n.ParseAccounting(text, b.leaf.Mark) {
+		return scalar.Wide{}, false
+	}
+	return n.Scaled(precision, scale)
+}
+
+func (b *Builder) parseFloat(text []byte) bool {
+	var n scalar.Number
+	var value float64
+	ok := n.ParseAccounting(text, b.leaf.Mark)
+	if ok && b.width == 4 {
+		value, ok = n.Float(32)
+	} else if ok {
+		value, ok = n.Float(64)
+	} else {
+		var traits scalar.Traits
+		value, traits = scalar.NonFinite(text)
+		ok = traits != 0
+	}
+	encoded := math.Float64bits(value)
+	if b.width == 4 {
+		encoded = uint64(math.Float32bits(float32(value)))
+	} else if b.width == 2 {
+		half, fits := scalar.Half(value)
+		encoded, ok = uint64(half), ok && fits
+	}
+	if ok {
+		b.addLow(encoded)
+	}
+	return ok
+}
+
+func (b *Builder) addMoment(m scalar.Moment) bool {
+	if !m.Suits(b.leaf.Order) {
+		return false
+	}
+	stamp, isStamp := b.Field.Type.(*arrow.TimestampType)
+	if !isStamp {
+		ok := m.Nanos == 0 && int64(int32(m.Days)) == m.Days
+		if ok {
+			b.add32(uint32(m.Days))
+		}
+		return ok
+	}
+	ticks, ok := m.Ticks(stamp.Unit.Multiplier())
+	if zoned := m.Traits.Any(scalar.Zoned); zoned != (stamp.TimeZone != "") {
+		// An INT96 does not say which of the two it is.
+		ok = ok && (!zoned && b.table.AssumeUTC || b.Field.Node.Type == format.Int96)
+	}
+	if ok {
+		b.add64(uint64(ticks))
+	}
+	return ok
+}
+
+func (b *Builder) parseTime(text []byte) bool {
+	m := scalar.ParseTime(text)
+	ticks, ok := m.Ticks(b.Field.Type.(arrow.TemporalWithUnit).TimeUnit().Multiplier())
+	if ok = ok && m.Traits != 0 && (b.width == 8 || int64(int32(ticks)) == ticks); ok {
+		b.addLow(uint64(ticks))
+	}
+	return ok
+}
+
+func (b *Builder) parseUUID(text []byte) bool {
+	var digits [32]byte
+	if len(text) == 36 && text[8] == '-' && text[13] == '-' && text[18] == '-' && text[23] == '-' {
+		text = append(append(append(append(append(digits[:0], text[:8]...), text[9:13]...), text[14:18]...), text[19:23]...), text[24:]...)
+	}
+	return b.adopt(hex.AppendDecode(b.data, text))
+}
+
+func (b *Builder) parseBase64(text []byte) bool {
+	return b.adopt(base64.StdEncoding.AppendDecode(b.data, text))
+}
+
+func (b *Builder) parseInterval(text []byte) bool {
+	var interval struct{ Months, Days, Milliseconds uint32 }
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if !bytes.HasPrefix(text, []byte("{")) || decoder.Decode(&interval) != nil || decoder.InputOffset() < int64(len(text)) {
+		return false
+	}
+	return b.adopt(binary.Append(b.data, binary.LittleEndian, interval))
+}
+
+// adopt takes the data with one more value decoded onto it.
+func (b *Builder) adopt(data []byte, err error) bool {
+	switch {
+	case err != nil || b.offsets == nil && len(data) != len(b.data)+b.width:
+		return false
+	case b.offsets == nil:
+		b.Len++
+	default:
+		b.endAt(len(data))
+	}
+	b.data = data
+	return true
+}
