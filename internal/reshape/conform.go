@@ -1,0 +1,127 @@
+package reshape
+
+import (
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+)
+
+// Conform returns data's values in a type that is at least as wide, as Widen has it. Struct fields go by
+// name: those that data lacks are null, and those that the type lacks are dropped. A map can become a
+// list of its entries. The result shares what it can with data, and the caller releases it.
+func Conform(data arrow.ArrayData, to arrow.DataType) (arrow.ArrayData, error) {
+	from := data.DataType()
+	switch {
+	case arrow.TypeEqual(from, to):
+		data.Retain()
+		return data, nil
+	case from.ID() == arrow.NULL:
+		return AllNull(to, data.Len()), nil
+	case from.ID() == arrow.DICTIONARY:
+		return conformDictionary(data, to)
+	}
+	switch to := to.(type) {
+	case *arrow.DictionaryType:
+		values, err := Conform(data, to.ValueType)
+		if err != nil {
+			return nil, err
+		}
+		defer values.Release()
+		return encodeDictionary(to, []arrow.ArrayData{values}, Runs{}.Add(0, 0, data.Len()))
+	case *arrow.StructType:
+		if from, ok := from.(*arrow.StructType); ok {
+			return conformStruct(data, from, to)
+		}
+	case arrow.ListLikeType:
+		if _, ok := from.(arrow.ListLikeType); ok {
+			return conformList(data, to)
+		}
+	default:
+		if Holds(to, from) {
+			return widenLeaf(data, to)
+		}
+	}
+	return nil, fmt.Errorf("%s cannot be read as %s", from, to)
+}
+
+// AllNull returns an array of nulls.
+func AllNull(kind arrow.DataType, rows int) arrow.ArrayData {
+	return array.MakeArrayOfNull(memory.DefaultAllocator, kind, rows).Data()
+}
+
+// Repeat returns an array that holds one row of data so many times.
+func Repeat(data arrow.ArrayData, row, times int) (arrow.ArrayData, error) {
+	runs := make(Runs, times)
+	for i := range runs {
+		runs[i] = Run{Start: row, Length: 1}
+	}
+	return Gather([]arrow.ArrayData{data}, runs)
+}
+
+// whole gathers all of data as another type.
+func whole(data arrow.ArrayData, to arrow.DataType) *gatherer {
+	return &gatherer{sources: []arrow.ArrayData{data}, runs: Runs{}.Add(0, 0, data.Len()), rows: data.Len(), kind: to}
+}
+
+// relabel gives data's own buffers another type and other children.
+func relabel(data arrow.ArrayData, to arrow.DataType, children ...arrow.ArrayData) arrow.ArrayData {
+	return array.NewData(to, data.Len(), data.Buffers(), children, data.NullN(), data.Offset())
+}
+
+func conformDictionary(data arrow.ArrayData, to arrow.DataType) (arrow.ArrayData, error) {
+	var entries Runs
+	whole(data, to).each(func(source, row int) {
+		if source != Nulls {
+			row = indexAt(data, row)
+		}
+		entries = entries.Add(source, row, 1)
+	})
+	values, err := Gather([]arrow.ArrayData{data.Dictionary()}, entries)
+	if err != nil {
+		return nil, err
+	}
+	return Conform(values, to)
+}
+
+func conformStruct(data arrow.ArrayData, from, to *arrow.StructType) (arrow.ArrayData, error) {
+	children := make([]arrow.ArrayData, to.NumFields())
+	for i, field := range to.Fields() {
+		at, found := from.FieldIdx(field.Name)
+		if !found {
+			children[i] = AllNull(field.Type, data.Offset()+data.Len())
+			continue
+		}
+		child, err := Conform(data.Children()[at], field.Type)
+		if err != nil {
+			return nil, fmt.Errorf("field %s: %w", field.Name, err)
+		}
+		defer child.Release()
+		children[i] = child
+	}
+	return relabel(data, to, children...), nil
+}
+
+func conformList(data arrow.ArrayData, to arrow.ListLikeType) (arrow.ArrayData, error) {
+	child, err := Conform(data.Children()[0], to.Elem())
+	if err != nil {
+		return nil, err
+	}
+	defer child.Release()
+	from := data.DataType()
+	if fixed, ok := to.(*arrow.FixedSizeListType); ok && !hasSize(from, fixed.Len()) {
+		return nil, fmt.Errorf("%s cannot be read as %s", from, to)
+	}
+	if from.ID() == to.ID() || from.ID() == arrow.MAP && to.ID() == arrow.LIST {
+		return relabel(data, to, child), nil
+	}
+	widened := relabel(data, from, child)
+	defer widened.Release()
+	return whole(widened, to).lists(to)
+}
+
+func hasSize(list arrow.DataType, size int32) bool {
+	fixed, ok := list.(*arrow.FixedSizeListType)
+	return ok && fixed.Len() == size
+}
