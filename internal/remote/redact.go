@@ -1,0 +1,47 @@
+package remote
+
+import (
+	"regexp"
+	"strings"
+)
+
+var schemePattern = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
+
+// Scheme returns a URL's scheme in lower case, or "" for the name of a local file.
+func Scheme(name string) string {
+	return strings.ToLower(strings.TrimSuffix(schemePattern.FindString(name), "://"))
+}
+
+// IsHTTP reports whether name is an http or https URL.
+func IsHTTP(name string) bool { return Scheme(name) == "http" || Scheme(name) == "https" }
+
+var (
+	// A password may hold a slash, which makes the URL invalid but leaves it secret.
+	userPattern  = regexp.MustCompile(`://(?:[^/\s]*|[^/:\s]*:\d*[^\d/\s][^\s@]*)@`)
+	queryPattern = regexp.MustCompile(`\?[^\s"]*=[^\s"]*`)
+)
+
+// Redact returns a file's name as messages may show it: a URL loses its user, password and query.
+func Redact(name string) string {
+	if Scheme(name) == "" {
+		return name
+	}
+	name = userPattern.ReplaceAllString(name, "://")
+	if at := strings.IndexAny(name, "?#"); at >= 0 && IsHTTP(name) {
+		return name[:at]
+	}
+	return queryPattern.ReplaceAllString(name, "")
+}
+
+// scrubbed is an error from another library, without the secrets of the URLs that it quotes.
+type scrubbed struct {
+	text  string
+	cause error
+}
+
+func (s scrubbed) Error() string { return s.text }
+func (s scrubbed) Unwrap() error { return s.cause }
+
+func scrub(err error) error {
+	return scrubbed{queryPattern.ReplaceAllString(userPattern.ReplaceAllString(err.Error(), "://"), ""), err}
+}
