@@ -1,0 +1,102 @@
+package hive
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+)
+
+func FuzzFolder(f *testing.F) {
+	for _, value := range []string{"", "..", "../../x", `a\b`, "a=b", "100%", "%41", "\x00\n", "Zürich", "\xff", nullText, "NULL"} {
+		f.Add("key", value)
+		f.Add("_"+value, "value")
+	}
+	f.Fuzz(func(t *testing.T, key, value string) {
+		ParseFolder(value)
+		if key == "" {
+			return
+		}
+		pair := Pair{Key: key, Value: value}
+		folder := pair.Folder()
+		if back, ok := ParseFolder(folder); !ok || back != pair || !filepath.IsLocal(folder) ||
+			strings.ContainsAny(folder, "/\\:*?\x00") || strings.ContainsAny(folder[:1], "_.") {
+			t.Errorf("%+v is %q, which reads as %+v", pair, folder, back)
+		}
+	})
+}
+
+func TestParseFolder(t *testing.T) {
+	for name, want := range map[string]Pair{
+		"a=b%20c+d":     {Key: "a", Value: "b c+d"},
+		"a%3D=x=y":      {Key: "a=", Value: "x=y"},
+		"a=100%":        {Key: "a", Value: "100%"},
+		"a=%zz%4":       {Key: "a", Value: "%zz%4"},
+		"a=" + nullText: {Key: "a", Null: true},
+		"plain":         {},
+		"=b":            {},
+	} {
+		if got, ok := ParseFolder(name); got != want || ok != (want.Key != "") {
+			t.Errorf("%s: %+v, %v", name, got, ok)
+		}
+	}
+}
+
+func TestInferredTypesGiveTheTextBack(t *testing.T) {
+	for values, want := range map[string]string{
+		"1|-20|0":                   "int64",
+		"10115|01001":               "utf8",
+		"+1":                        "utf8",
+		"-0":                        "utf8",
+		"99999999999999999999":      "utf8",
+		"100000000000000000000":     "utf8",
+		"1.5|2.0|-0.0|NaN|Infinity": "float64",
+		"1.1|1.10":                  "utf8",
+		"NaN":                       "utf8",
+		"true|false":                "bool",
+		"2024-02-29|0001-01-01":     "date32",
+		"2023-02-29":                "utf8",
+		"2024-01-01 10:00:00.25":    "timestamp[us]",
+		"2024-01-01 10:00:00Z":      "timestamp[us, tz=UTC]",
+		"1|2024-01-01":              "utf8",
+		"1|":                        "utf8",
+		"(null)":                    "utf8",
+		"\xff":                      "binary",
+	} {
+		pairs := []Pair{{Key: "k", Null: true}}
+		for value := range strings.SplitSeq(values, "|") {
+			pairs = append(pairs, Pair{Key: "k", Value: value})
+		}
+		kind := Infer(pairs)
+		if kind.String() != want {
+			t.Errorf("%q is %s, not %s", values, kind, want)
+		}
+		column, _ := NewColumn(kind)
+		for _, pair := range pairs {
+			if err := column.Append(pair); err != nil {
+				t.Fatal(err)
+			}
+		}
+		parsed := column.Array()
+		for i, pair := range pairs {
+			if got := PairAt("k", parsed, i); got != pair {
+				t.Errorf("%+v came back as %+v", pair, got)
+			}
+		}
+	}
+}
+
+func TestAValueMustFitAGivenType(t *testing.T) {
+	for value, kind := range map[string]arrow.DataType{
+		"300":                   arrow.PrimitiveTypes.Int8,
+		"(null)":                arrow.PrimitiveTypes.Int8,
+		"1.234":                 &arrow.Decimal128Type{Precision: 5, Scale: 2},
+		"2024-01-01 10:00:00.5": &arrow.TimestampType{Unit: arrow.Second},
+		"\xff":                  arrow.BinaryTypes.String,
+	} {
+		if column, _ := NewColumn(kind); column.Append(Pair{Key: "k", Value: value}) == nil {
+			t.Errorf("%q passed for %s", value, kind)
+		}
+	}
+}

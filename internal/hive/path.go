@@ -1,0 +1,78 @@
+// Package hive spells partition values as key=value folders, and reads them back.
+package hive
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const nullText = "__HIVE_DEFAULT_PARTITION__"
+
+// A Pair is what one folder's name says.
+type Pair struct {
+	Key, Value string
+	Null       bool
+}
+
+// ParseFolder reads a folder's name, and reports whether it is of the form key=value.
+func ParseFolder(name string) (Pair, bool) {
+	key, value, found := strings.Cut(name, "=")
+	if !found || key == "" {
+		return Pair{}, false
+	}
+	if value == nullText {
+		return Pair{Key: unescape(key), Null: true}, true
+	}
+	return Pair{Key: unescape(key), Value: unescape(value)}, true
+}
+
+// Folder is the inverse of ParseFolder. Whatever the pair holds, the result is one name that is not hidden.
+func (p Pair) Folder() string {
+	key := escape(p.Key, strings.HasPrefix(p.Key, "_") || strings.HasPrefix(p.Key, "."))
+	if p.Null {
+		return key + "=" + nullText
+	}
+	value := escape(p.Value, p.Value == nullText || strings.EqualFold(p.Value, "null")) // DuckDB's word for null
+	if rest, found := strings.CutSuffix(value, "."); found {                            // Windows drops a last dot
+		value = rest + "%2E"
+	}
+	return key + "=" + value
+}
+
+// escape leaves text beyond ASCII alone, since Spark would decode its escapes as Latin-1.
+func escape(text string, first bool) string {
+	var b strings.Builder
+	for at := 0; at < len(text); {
+		r, size := utf8.DecodeRuneInString(text[at:])
+		safe := unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_.~", r) || size > 1
+		if safe && (at > 0 || !first) {
+			b.WriteString(text[at : at+size])
+		} else {
+			fmt.Fprintf(&b, "%%%02X", text[at])
+			size = 1
+		}
+		at += size
+	}
+	return b.String()
+}
+
+// unescape keeps a percent sign that starts no escape, as Hive does.
+func unescape(text string) string {
+	if !strings.Contains(text, "%") {
+		return text
+	}
+	out := make([]byte, 0, len(text))
+	for at := 0; at < len(text); at++ {
+		c := text[at]
+		if c == '%' && at+2 < len(text) {
+			if code, err := strconv.ParseUint(text[at+1:at+3], 16, 8); err == nil {
+				c, at = byte(code), at+2
+			}
+		}
+		out = append(out, c)
+	}
+	return string(out)
+}

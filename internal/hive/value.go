@@ -1,0 +1,181 @@
+package hive
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/decimal256"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+)
+
+const timestampLayout = "2006-01-02 15:04:05.999999999"
+
+// Infer returns the first type in which every value is written just as it would be printed, so that
+// none loses a leading zero or a digit. Nulls say nothing.
+func Infer(pairs []Pair) arrow.DataType {
+	all := func(test func(string) bool) bool {
+		return !slices.ContainsFunc(pairs, func(p Pair) bool { return !p.Null && !test(p.Value) })
+	}
+	switch {
+	case all(isSpecialFloat): // true too when there are only nulls
+		return arrow.BinaryTypes.String
+	case all(isInteger):
+		return arrow.PrimitiveTypes.Int64
+	case all(isFloat) && slices.ContainsFunc(pairs, func(p Pair) bool { return strings.Contains(p.Value, ".") }):
+		return arrow.PrimitiveTypes.Float64
+	case all(func(text string) bool { return text == "true" || text == "false" }):
+		return arrow.FixedWidthTypes.Boolean
+	case all(isTime(time.DateOnly)):
+		return arrow.FixedWidthTypes.Date32
+	case all(isTime(timestampLayout)):
+		return &arrow.TimestampType{Unit: arrow.Microsecond}
+	case all(isTime(timestampLayout + "Z")):
+		return &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"}
+	case all(utf8.ValidString):
+		return arrow.BinaryTypes.String
+	}
+	return arrow.BinaryTypes.Binary
+}
+
+func isInteger(text string) bool {
+	n, err := strconv.ParseInt(text, 10, 64)
+	return err == nil && strconv.FormatInt(n, 10) == text
+}
+
+func isSpecialFloat(text string) bool {
+	return text == "NaN" || text == "Infinity" || text == "-Infinity"
+}
+
+func isFloat(text string) bool {
+	x, err := strconv.ParseFloat(text, 64)
+	return err == nil && (formatFloat(x, 64) == text || formatFloat(x, 64) == text+".0")
+}
+
+func isTime(layout string) func(string) bool {
+	return func(text string) bool {
+		t, err := time.Parse(layout, text)
+		return err == nil && t.Nanosecond()%1000 == 0 && t.Format(layout) == text
+	}
+}
+
+// formatFloat always writes a point, lest the value be taken for an integer.
+func formatFloat(x float64, bits int) string {
+	text := strconv.FormatFloat(x, 'f', -1, bits)
+	switch {
+	case math.IsInf(x, 0):
+		return strings.TrimPrefix(text, "+") + "inity"
+	case x == math.Trunc(x):
+		return text + ".0"
+	}
+	return text
+}
+
+// Supports reports whether values of a type can be folder names.
+func Supports(kind arrow.DataType) bool {
+	switch id := kind.ID(); id {
+	case arrow.DICTIONARY:
+		return Supports(kind.(*arrow.DictionaryType).ValueType)
+	case arrow.BOOL, arrow.FLOAT32, arrow.FLOAT64, arrow.DATE32, arrow.TIMESTAMP, arrow.NULL:
+		return true
+	default:
+		_, bytes := kind.(arrow.BinaryDataType)
+		return bytes || arrow.IsInteger(id) || arrow.IsDecimal(id)
+	}
+}
+
+// PairAt spells one row of a column whose type is supported.
+func PairAt(key string, column arrow.Array, row int) Pair {
+	if column.IsNull(row) || column.DataType().ID() == arrow.NULL {
+		return Pair{Key: key, Null: true}
+	}
+	var text string
+	switch column := column.(type) {
+	case *array.Dictionary:
+		return PairAt(key, column.Dictionary(), column.GetValueIndex(row))
+	case interface{ Value(int) []byte }:
+		text = string(column.Value(row))
+	case *array.Float32:
+		text = formatFloat(float64(column.Value(row)), 32)
+	case *array.Float64:
+		text = formatFloat(column.Value(row), 64)
+	case *array.Timestamp:
+		kind := column.DataType().(*arrow.TimestampType)
+		if text = column.Value(row).ToTime(kind.Unit).Format(timestampLayout); kind.TimeZone != "" {
+			text += "Z"
+		}
+	case *array.Decimal128:
+		text = column.Value(row).ToString(column.DataType().(arrow.DecimalType).GetScale())
+	case *array.Decimal256:
+		text = column.Value(row).ToString(column.DataType().(arrow.DecimalType).GetScale())
+	default:
+		text = strings.Clone(column.ValueStr(row))
+	}
+	return Pair{Key: key, Value: text}
+}
+
+// A Column gathers the values of one key.
+type Column struct{ builder array.Builder }
+
+// NewColumn returns an empty column.
+func NewColumn(kind arrow.DataType) (Column, error) {
+	if dictionary, ok := kind.(*arrow.DictionaryType); ok {
+		kind = dictionary.ValueType
+	}
+	if !Supports(kind) {
+		return Column{}, fmt.Errorf("a folder's name cannot hold a value of type %s", kind)
+	}
+	return Column{array.NewBuilder(memory.DefaultAllocator, kind)}, nil
+}
+
+// Append adds a value, which the type must hold exactly.
+func (c Column) Append(p Pair) error {
+	if p.Null {
+		c.builder.AppendNull()
+	} else if !c.append(p.Value) {
+		return fmt.Errorf("partition %s: %q is not a value of type %s", p.Key, p.Value, c.builder.Type())
+	}
+	return nil
+}
+
+// append guards Arrow's own parsers, which round decimals and take "(null)" for null.
+func (c Column) append(text string) bool {
+	switch b := c.builder.(type) {
+	case interface{ AppendString(string) }:
+		b.AppendString(text)
+		return !c.builder.Type().(arrow.BinaryDataType).IsUtf8() || utf8.ValidString(text)
+	case *array.TimestampBuilder:
+		value, ok := parseTimestamp(text, b.Type().(*arrow.TimestampType).Unit)
+		b.Append(value)
+		return ok
+	case *array.NullBuilder:
+		return false
+	}
+	if decimal, ok := c.builder.Type().(arrow.DecimalType); ok {
+		_, fraction, _ := strings.Cut(text, ".")
+		_, err := decimal256.FromString(text, decimal.GetPrecision(), decimal.GetScale())
+		if err != nil || strings.ContainsAny(text, "eE") || len(strings.TrimRight(fraction, "0")) > int(decimal.GetScale()) {
+			return false
+		}
+	}
+	return text != array.NullValueStr && c.builder.AppendValueFromString(text) == nil
+}
+
+func parseTimestamp(text string, unit arrow.TimeUnit) (arrow.Timestamp, bool) {
+	for _, layout := range []string{timestampLayout, timestampLayout + "Z07:00", time.DateOnly} {
+		if t, err := time.Parse(layout, strings.Replace(text, "T", " ", 1)); err == nil {
+			value, err := arrow.TimestampFromTime(t, unit)
+			return value, err == nil && value.ToTime(unit).Equal(t)
+		}
+	}
+	return 0, false
+}
+
+// Array returns the values.
+func (c Column) Array() arrow.Array { return c.builder.NewArray() }
