@@ -36,7 +36,10 @@ type Object struct {
 	get      Getter
 	policy   Policy
 	requests chan struct{}
-	*content
+	content
+
+	mu     sync.Mutex
+	blocks []block // recent small reads, the newest last
 }
 
 // content is what opening an object has learnt. It outlives the context that it was opened in.
@@ -45,14 +48,11 @@ type content struct {
 	etag, modified string
 	tail           []byte
 	spool          *os.File // the whole object, from a server that ignores Range
-
-	mu     sync.Mutex
-	blocks []block // recent small reads, the newest last
 }
 
 // Open learns an object's size and version, and fetches its tail, usually in one request.
 func Open(ctx context.Context, get Getter, policy Policy) (*Object, error) {
-	o := &Object{ctx: ctx, get: get, policy: policy, requests: make(chan struct{}, maxRequests), content: new(content)}
+	o := &Object{ctx: ctx, get: get, policy: policy, requests: make(chan struct{}, maxRequests)}
 	err := policy.Do(ctx, func(a *Attempt) error { return o.probe(a, fmt.Sprintf("bytes=-%d", tailSize)) })
 	if errors.Is(err, errNoSuffix) || HasStatus(err, http.StatusRequestedRangeNotSatisfiable) ||
 		HasStatus(err, http.StatusBadRequest) || HasStatus(err, http.StatusNotImplemented) {
@@ -149,21 +149,17 @@ func (o *Object) Size() int64 { return o.size }
 // Version returns text that differs between versions of the object, as far as the server tells them apart.
 func (o *Object) Version() string { return fmt.Sprint(o.size, cmp.Or(o.etag, o.modified)) }
 
-// Held returns the bytes that the object keeps in memory, and whether that is all that it keeps.
-func (o *Object) Held() (bytes int, only bool) { return len(o.tail), o.spool == nil }
+// Held returns the bytes that the object keeps in memory, and whether it keeps a temporary file.
+func (o *Object) Held() (bytes int, file bool) { return len(o.tail), o.spool != nil }
 
-// In returns the same version of the object, for reads in another context.
+// In returns the same version of the object, for reads in another context. It is valid until o is closed.
 func (o *Object) In(ctx context.Context) *Object {
-	moved := *o
-	moved.ctx = ctx
-	return &moved
+	return &Object{ctx: ctx, get: o.get, policy: o.policy, requests: o.requests, content: o.content}
 }
 
-// Close frees the object's memory and its temporary file, if it has one.
+// Close removes the object's temporary file, if it has one.
 func (o *Object) Close() error {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.blocks = nil; o.spool == nil {
+	if o.spool == nil {
 		return nil
 	}
 	defer os.Remove(o.spool.Name())

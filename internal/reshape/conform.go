@@ -85,11 +85,26 @@ func conformDictionary(data arrow.ArrayData, to arrow.DataType) (arrow.ArrayData
 	return Conform(values, to)
 }
 
+// Counterparts returns for each wanted field the index of its namesake, or -1. Fields of one name pair off in order.
+func Counterparts(wanted, have []arrow.Field) []int {
+	byName := make(map[string][]int, len(have))
+	for i, field := range have {
+		byName[field.Name] = append(byName[field.Name], i)
+	}
+	indices := make([]int, len(wanted))
+	for i, field := range wanted {
+		if indices[i] = -1; len(byName[field.Name]) > 0 {
+			indices[i], byName[field.Name] = byName[field.Name][0], byName[field.Name][1:]
+		}
+	}
+	return indices
+}
+
 func conformStruct(data arrow.ArrayData, from, to *arrow.StructType) (arrow.ArrayData, error) {
 	children := make([]arrow.ArrayData, to.NumFields())
-	for i, field := range to.Fields() {
-		at, found := from.FieldIdx(field.Name)
-		if !found {
+	for i, at := range Counterparts(to.Fields(), from.Fields()) {
+		field := to.Field(i)
+		if at < 0 {
 			children[i] = AllNull(field.Type, data.Offset()+data.Len())
 			continue
 		}

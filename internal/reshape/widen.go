@@ -44,6 +44,8 @@ func Holds(wide, narrow arrow.DataType) bool {
 		return false
 	case isBytes(wide) && wide.ID() != arrow.FIXED_SIZE_BINARY:
 		return isText(united) == isText(wide)
+	case arrow.IsDecimal(wide.ID()) && arrow.IsDecimal(united.ID()) && widthOf(wide) >= 16:
+		return wide.(arrow.DecimalType).GetPrecision() == united.(arrow.DecimalType).GetPrecision()
 	case wide.ID() == arrow.TIMESTAMP:
 		return unitOf(united) == unitOf(wide)
 	}
