@@ -1,0 +1,94 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Group is a set of workloads that are reported together. Each file that has one registers it in init.
+type Group struct {
+	Name      string
+	About     string // a sentence or two above its table
+	Order     int    // among the groups
+	Charted   bool
+	Workloads []Workload
+}
+
+// A Workload is one task that several contenders do.
+type Workload struct {
+	Name  string
+	About string
+	Files []string // those of python/generate.py that it needs
+	// Writes says that the contenders write a Parquet file to Session.Output. Its size is reported,
+	// and its rows are counted in place of what the jobs return.
+	Writes bool
+	// Ratio, if set, says what the ratio means where the peers are not other engines. Workloads with
+	// the same Ratio share a table.
+	Ratio string
+	// Uneven says that the contenders are given different numbers of rows.
+	Uneven     bool
+	Contenders []Contender
+}
+
+// A Role is a contender's part in the ratio: the fastest Peer's time over the Subject's.
+type Role string
+
+// The roles. A Variant is only shown.
+const (
+	Subject Role = "subject"
+	Variant Role = "variant"
+	Peer    Role = "peer"
+)
+
+// A Contender is timed in a process of its own. It has either Prepare or Python.
+type Contender struct {
+	Name string
+	Role Role
+	// Prepare does what is not to be timed, and returns the rest.
+	Prepare func(s *Session) (Job, error)
+	// Python returns a script in python/ and its arguments. The script ends with timing.report(job).
+	Python func(s *Session) []string
+	PureGo bool     // built with -tags purego
+	Env    []string // added to the process's environment
+}
+
+// A Job is the work to time. It returns the number of rows that it delivered.
+type Job func(ctx context.Context) (rows int64, err error)
+
+var groups []Group
+
+func register(group Group) {
+	groups = append(groups, group)
+	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Compare(a.Order, b.Order) })
+}
+
+// withPureGo returns inlay as the subject, and again without its assembly.
+func withPureGo(name string, prepare func(*Session) (Job, error)) []Contender {
+	return []Contender{
+		{Name: name, Role: Subject, Prepare: prepare},
+		{Name: "inlay purego", Role: Variant, Prepare: prepare, PureGo: true},
+	}
+}
+
+// choose returns the groups with the workloads that patterns name: GROUP or GROUP/WORKLOAD. No pattern means all.
+func choose(patterns []string) ([]Group, error) {
+	var chosen []Group
+	unused := slices.Clone(patterns)
+	for _, group := range groups {
+		group.Workloads = slices.DeleteFunc(slices.Clone(group.Workloads), func(w Workload) bool {
+			names := func(pattern string) bool { return pattern == group.Name || pattern == group.Name+"/"+w.Name }
+			unused = slices.DeleteFunc(unused, names)
+			return len(patterns) > 0 && !slices.ContainsFunc(patterns, names)
+		})
+		if len(group.Workloads) > 0 {
+			chosen = append(chosen, group)
+		}
+	}
+	if len(unused) > 0 {
+		return nil, fmt.Errorf("no group or workload is named %s; -list prints them, and flags go first", strings.Join(unused, " or "))
+	}
+	return chosen, nil
+}
