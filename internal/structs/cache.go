@@ -1,0 +1,63 @@
+package structs
+
+import (
+	"reflect"
+	"sync"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+)
+
+// planKey names what a plan is made of, besides its schema.
+type planKey struct {
+	plan   reflect.Type
+	strict bool
+}
+
+type cachedPlan struct {
+	schema *arrow.Schema
+	plan   any
+}
+
+// plansPerKey bounds the cache of a program that reads files of ever new schemas into one type.
+const plansPerKey = 16
+
+var plans sync.Map // planKey to *atomic.Pointer[[]cachedPlan], the newest first
+
+// cached returns the plan for a key and a schema, which compile makes unless it was made lately.
+func cached[P any](key planKey, schema *arrow.Schema, compile func() (*P, error)) (*P, error) {
+	entry, ok := plans.Load(key)
+	if !ok {
+		entry, _ = plans.LoadOrStore(key, new(atomic.Pointer[[]cachedPlan]))
+	}
+	shelf := entry.(*atomic.Pointer[[]cachedPlan])
+	var recent []cachedPlan
+	if known := shelf.Load(); known != nil {
+		recent = *known
+	}
+	for _, known := range recent {
+		if sameFields(known.schema.Fields(), schema.Fields()) {
+			return known.plan.(*P), nil
+		}
+	}
+	plan, err := compile()
+	if err != nil {
+		return nil, err
+	}
+	shelf.Store(new(append([]cachedPlan{{schema, plan}}, recent[:min(len(recent), plansPerKey-1)]...)))
+	return plan, nil
+}
+
+// sameFields compares all that a plan depends on, some of which Arrow's own comparison passes over in lists.
+func sameFields(a, b []arrow.Field) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for i, f := range a {
+		if g := b[i]; f.Name != g.Name || f.Nullable != g.Nullable || annotationOf(f) != annotationOf(g) ||
+			!arrow.TypeEqual(f.Type, g.Type) || !sameFields(childrenOf(f.Type), childrenOf(g.Type)) {
+			return false
+		}
+	}
+	return true
+}
