@@ -1,6 +1,9 @@
 package kernel
 
-import "unsafe"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // Ranking is a way to order words.
 type Ranking int
@@ -31,4 +34,38 @@ func MinMax[T int16 | int32 | int64](values []T, ranking Ranking) (least, greate
 		least, greatest = min(least, key), max(greatest, key)
 	}
 	return flip(least), flip(greatest)
+}
+
+// PrefixesWithin returns a number of leading values, of those that ascending offsets delimit in data,
+// which lie strictly between low and high. It judges by the first eight bytes, and so may stop short.
+func PrefixesWithin(data []byte, offsets []uint32, low, high []byte) int {
+	var padded [16]byte
+	copy(padded[:8], low)
+	copy(padded[8:], high)
+	above, below := binary.BigEndian.Uint64(padded[:]), binary.BigEndian.Uint64(padded[8:])
+	if above >= below {
+		return 0
+	}
+	start := offsets[0]
+	for i, end := range offsets[1:] {
+		if int(start) > len(data)-8 {
+			return i
+		}
+		past := ^uint64(0) >> (8 * uint64(end-start))
+		if prefix := binary.BigEndian.Uint64(data[start:]) &^ past; prefix-above-1 >= below-above-1 {
+			return i
+		}
+		start = end
+	}
+	return len(offsets) - 1
+}
+
+// Ascending reports whether offsets never fall, and all fit an int32.
+func Ascending(offsets []uint32) bool {
+	done, all := ascendingFast(offsets)
+	previous := offsets[done]
+	for _, offset := range offsets[done:] {
+		all, previous = all|offset|(offset-previous), offset
+	}
+	return int32(all) >= 0
 }

@@ -76,3 +76,7 @@ func (o *Options) Fail(err error) {
 		o.Err = err
 	}
 }
+
+// Encodings are those that Settings can choose.
+var Encodings = []format.Encoding{format.Plain, format.RLEDictionary, format.RLE, format.DeltaBinaryPacked,
+	format.DeltaLengthByteArray, format.DeltaByteArray, format.ByteStreamSplit}

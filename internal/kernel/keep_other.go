@@ -1,0 +1,3 @@
+package kernel
+
+func compressFast(_, _ []byte, _ int, _ []uint64) (done, kept int) { return 0, 0 }

@@ -1,0 +1,51 @@
+package stats
+
+import (
+	"math"
+
+	"github.com/inlay-go/inlay/internal/bloom"
+	"github.com/inlay-go/inlay/internal/kernel"
+	"github.com/inlay-go/inlay/internal/pool"
+)
+
+// BloomBuilder keeps the hashes of a chunk's values, so that its filter can be sized by how many differ.
+// The zero value is empty.
+type BloomBuilder struct {
+	hashes []byte // a buffer of the pool's
+}
+
+// Add takes in a PLAIN value. A byte array comes without its length.
+func (b *BloomBuilder) Add(value []byte) {
+	hash, hashes := bloom.Hash(value), pool.Cast[uint64](b.hashes)
+	if len(hashes) == 0 || hashes[len(hashes)-1] != hash {
+		b.hashes = pool.Cast[byte](append(pool.Cast[uint64](pool.Grow(b.hashes, 8)), hash))
+	}
+}
+
+// Size returns the bytes held.
+func (b *BloomBuilder) Size() int { return len(b.hashes) }
+
+// Build returns a filter with at most the given rate of false positives, and empties the builder.
+func (b *BloomBuilder) Build(falsePositives float64) bloom.Filter {
+	hashes := pool.Cast[uint64](b.hashes)
+	filter := bloom.New(countDistinct(hashes), falsePositives)
+	for _, hash := range hashes {
+		filter.Insert(hash)
+	}
+	pool.Put(b.hashes)
+	b.hashes = nil
+	return filter
+}
+
+// countDistinct estimates by linear counting: from how many bits of a sparse bitmap the hashes hit.
+func countDistinct(hashes []uint64) int64 {
+	bitmap := pool.GetAs[uint64](len(hashes)/16 + 256)
+	defer pool.PutAs(bitmap)
+	clear(bitmap)
+	size := 64 * len(bitmap)
+	for _, hash := range hashes {
+		kernel.SetBit(bitmap, int(hash%uint64(size)))
+	}
+	filled := float64(kernel.CountBits(bitmap, 0, size)) / float64(size)
+	return int64(math.Round(-float64(size) * math.Log1p(-filled)))
+}

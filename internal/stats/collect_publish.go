@@ -1,0 +1,200 @@
+package stats
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/schema"
+)
+
+const (
+	// truncatedBound is the length that bounds of byte arrays are cut to.
+	truncatedBound = 64
+	// longestBound keeps bounds that cannot be cut from swelling the footer: longer ones are left out.
+	longestBound = 4096
+)
+
+// Publisher turns summaries of a column into what a file says about it.
+type Publisher struct {
+	Column     *schema.Column
+	TotalOrder bool // for floats
+	NoBounds   bool
+}
+
+func (p Publisher) isFloat() bool { return OrderOf(p.Column) == Float }
+
+func (p Publisher) isBytes() bool { return p.Column.Node.Type == format.ByteArray }
+
+// ColumnOrder returns the column's entry in the footer's list.
+func (p Publisher) ColumnOrder() format.ColumnOrder {
+	if p.TotalOrder && p.isFloat() {
+		return format.IEEE754TotalOrder
+	}
+	return format.TypeDefinedOrder
+}
+
+type published struct {
+	min, max           []byte
+	minExact, maxExact bool
+}
+
+// bounds returns what may be written of a summary's extremes.
+func (p Publisher) bounds(s *Summary) (b published, ok bool) {
+	extremes, order := s.Extremes, OrderOf(p.Column)
+	switch {
+	case p.NoBounds, order == Unordered, order == Int96:
+		return b, false
+	case order != Float:
+	case p.TotalOrder && !extremes.Set:
+		extremes = s.NaNExtremes
+	case p.TotalOrder:
+	case s.NaNs > 0 || !extremes.Set:
+		return b, false // readers that ignore nan_count would skip the NaNs
+	default:
+		if IsZero(extremes.Min) {
+			extremes.Min = Zero(len(extremes.Min), true)
+		}
+		if IsZero(extremes.Max) {
+			extremes.Max = Zero(len(extremes.Max), false)
+		}
+	}
+	b = published{extremes.Min, extremes.Max, true, true}
+	if order == Bytes && p.isBytes() {
+		kind := p.Column.Node.Logical.Kind
+		text := kind == format.String || kind == format.JSON || kind == format.Enum
+		b.min, b.max = truncateDown(b.min, text), truncateUp(b.max, text)
+		b.minExact, b.maxExact = len(b.min) == len(extremes.Min), bytes.Equal(b.max, extremes.Max)
+	}
+	return b, extremes.Set && max(len(b.min), len(b.max)) <= longestBound
+}
+
+func truncateDown(value []byte, text bool) []byte {
+	n := min(len(value), truncatedBound)
+	for text && n > truncatedBound-utf8.UTFMax && n < len(value) && !utf8.RuneStart(value[n]) {
+		n--
+	}
+	return value[:n]
+}
+
+// truncateUp returns a short value above the given one, or that one itself if it is short or there is none.
+func truncateUp(value []byte, text bool) []byte {
+	if len(value) <= truncatedBound {
+		return value
+	}
+	prefix := truncateDown(value, text)
+	text = text && utf8.Valid(prefix)
+	for len(prefix) > 0 {
+		last, size := rune(prefix[len(prefix)-1]), 1
+		if text {
+			last, size = utf8.DecodeLastRune(prefix)
+		}
+		// Without capacity, appending cannot reach the value itself.
+		switch prefix = prefix[: len(prefix)-size : len(prefix)-size]; {
+		case text && utf8.ValidRune(last+1):
+			return utf8.AppendRune(prefix, last+1)
+		case !text && last < 0xFF:
+			return append(prefix, byte(last+1))
+		}
+	}
+	return value
+}
+
+// Statistics returns the statistics of a chunk, or of a page for its header.
+func (p Publisher) Statistics(s *Summary) format.Statistics {
+	statistics := format.Statistics{NullCount: format.Some(s.Nulls), NaNCount: someIf(p.isFloat(), s.NaNs)}
+	if b, ok := p.bounds(s); ok {
+		statistics.Min, statistics.MinExact = format.Some(bytes.Clone(b.min)), format.Some(b.minExact)
+		statistics.Max, statistics.MaxExact = format.Some(bytes.Clone(b.max)), format.Some(b.maxExact)
+	}
+	return statistics
+}
+
+// histograms leaves out those that say nothing.
+func (p Publisher) histograms(s *Summary) (rep, def []int64) {
+	if p.Column.MaxRep > 0 {
+		rep = s.RepHistogram
+	}
+	if p.Column.MaxDef > 0 {
+		def = s.DefHistogram
+	}
+	return rep, def
+}
+
+// ChunkBuilder gathers a chunk's statistics and page index, one data page at a time.
+type ChunkBuilder struct {
+	Publisher
+	Total Summary
+
+	offsets   format.OffsetIndex
+	index     format.ColumnIndex
+	unindexed bool // some page has values but no bounds
+}
+
+// NewChunk starts a chunk.
+func (p Publisher) NewChunk() *ChunkBuilder {
+	return &ChunkBuilder{Publisher: p, Total: NewSummary(p.Column), unindexed: p.NoBounds || OrderOf(p.Column) == Unordered || OrderOf(p.Column) == Int96}
+}
+
+// AddPage takes in the next data page. It keeps nothing of the summary.
+func (c *ChunkBuilder) AddPage(s *Summary, location format.PageLocation) {
+	c.Total.Merge(s)
+	c.offsets.Pages = append(c.offsets.Pages, location)
+	if c.isBytes() {
+		c.offsets.UnencodedBytes = append(c.offsets.UnencodedBytes, s.UnencodedBytes)
+	}
+	b, bounded := c.bounds(s)
+	if c.unindexed = c.unindexed || !bounded && s.Values > 0; c.unindexed {
+		return
+	}
+	x := &c.index
+	x.NullPages, x.NullCounts = append(x.NullPages, s.Values == 0), append(x.NullCounts, s.Nulls)
+	x.Mins, x.Maxes = append(x.Mins, bytes.Clone(b.min)), append(x.Maxes, bytes.Clone(b.max))
+	rep, def := c.histograms(s)
+	x.RepHistograms, x.DefHistograms = append(x.RepHistograms, rep...), append(x.DefHistograms, def...)
+	if c.isFloat() {
+		x.NaNCounts = append(x.NaNCounts, s.NaNs)
+	}
+}
+
+// Describe sets a chunk's statistics and size statistics.
+func (c *ChunkBuilder) Describe(meta *format.ColumnChunk) {
+	sizes := format.SizeStatistics{UnencodedBytes: someIf(c.isBytes(), c.Total.UnencodedBytes)}
+	sizes.RepHistogram, sizes.DefHistogram = c.histograms(&c.Total)
+	meta.Statistics = format.Some(c.Statistics(&c.Total))
+	meta.SizeStatistics = someIf(c.isBytes() || c.Column.MaxDef > 0, sizes)
+}
+
+// OffsetIndex returns the locations of the pages.
+func (c *ChunkBuilder) OffsetIndex() *format.OffsetIndex { return &c.offsets }
+
+// ColumnIndex returns the bounds of the pages, or nil if the chunk gets no column index.
+func (c *ChunkBuilder) ColumnIndex() *format.ColumnIndex {
+	if c.unindexed || len(c.index.NullPages) == 0 {
+		return nil
+	}
+	c.index.BoundaryOrder = c.boundaryOrder()
+	return &c.index
+}
+
+func (c *ChunkBuilder) boundaryOrder() format.BoundaryOrder {
+	x, order := &c.index, OrderOf(c.Column)
+	rises, falls, previous := false, false, -1
+	for page, null := range x.NullPages {
+		if null {
+			continue
+		}
+		if previous >= 0 {
+			mins, maxes := order.Compare(x.Mins[page], x.Mins[previous]), order.Compare(x.Maxes[page], x.Maxes[previous])
+			rises, falls = rises || mins > 0 || maxes > 0, falls || mins < 0 || maxes < 0
+		}
+		previous = page
+	}
+	switch {
+	case !falls:
+		return format.Ascending
+	case !rises:
+		return format.Descending
+	}
+	return format.Unordered
+}

@@ -1,0 +1,242 @@
+package write
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/inlay-go/inlay/internal/fault"
+	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/schema"
+	"github.com/inlay-go/inlay/internal/stats"
+)
+
+// checkMessage refuses what a reader would pass over, since the author of a message meant something by it.
+func checkMessage(s *schema.Schema) error {
+	for _, c := range s.Columns {
+		var err error
+		switch n := c.Node; {
+		case c.Opaque:
+			err = fmt.Errorf("the annotation %s does not suit %s", schema.Annotation(n.Logical), n.TypeName())
+		case n.Logical.Kind == format.Decimal && n.Width() > 0 && n.Width() < schema.DecimalBytes(n.Logical.Precision):
+			err = fmt.Errorf("%s is too small for %s", n.TypeName(), schema.Annotation(n.Logical))
+		}
+		if err != nil {
+			return fault.InColumn(err, c.String())
+		}
+	}
+	return checkGroups(s.Root.Node.Children, nil)
+}
+
+func checkGroups(nodes []*schema.Node, parent []string) error {
+	for _, n := range nodes {
+		if !n.Group {
+			continue
+		}
+		path := append(slices.Clip(parent), n.Name)
+		var err error
+		switch kind := n.Logical.Kind; {
+		case len(n.Children) == 0:
+			err = fault.Unsupported("Parquet cannot store a group without fields")
+		case kind == format.List || kind == format.Map:
+			if len(n.Children) > 1 || n.Children[0].Repetition != format.Repeated {
+				err = fmt.Errorf("a %v group must hold a single repeated field", kind)
+			}
+		case kind != format.NoLogical && kind != format.MapKeyValue && kind != format.Variant && kind != format.File:
+			err = fmt.Errorf("the annotation %s does not suit a group", schema.Annotation(n.Logical))
+		}
+		if err != nil {
+			return fault.InColumn(err, schema.FormatPath(path))
+		}
+		if err := checkGroups(n.Children, path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// newShredders builds the tree of tasks for the children of a field.
+func newShredders(parent *schema.Field, path []string, columns []column, c *crew) []*shredder {
+	shredders := make([]*shredder, len(parent.Children))
+	for i, field := range parent.Children {
+		s := &shredder{field: field, path: path, crew: c}
+		if !parent.Repeats() {
+			s.path = append(slices.Clip(path), field.Name)
+		}
+		if s.children = newShredders(field, s.path, columns, c); field.Kind == schema.Leaf {
+			s.column = &columns[field.Column.Index]
+		}
+		shredders[i] = s
+	}
+	return shredders
+}
+
+// bind checks that Arrow fields hold what the shredders' fields store, and returns them as
+// ARROW:schema records them: with the stored types, in the given layouts.
+func bind(shredders []*shredder, given []arrow.Field, named bool) ([]arrow.Field, error) {
+	if len(given) != len(shredders) {
+		return nil, fmt.Errorf("there are %d fields where the schema has %d", len(given), len(shredders))
+	}
+	recorded := make([]arrow.Field, len(given))
+	for i, s := range shredders {
+		if named && given[i].Name != s.field.Name {
+			return nil, s.locate(fmt.Errorf("the field in its place is named %q", given[i].Name))
+		}
+		recorded[i] = s.field.Arrow()
+		kind, err := s.bind(given[i].Type)
+		if err != nil {
+			return nil, err
+		}
+		recorded[i].Type, recorded[i].Metadata = kind, recordedMetadata(given[i], s.field)
+	}
+	return recorded, nil
+}
+
+// locate names the shredder's field, unless an inner one is named already.
+func (s *shredder) locate(err error) error {
+	if _, located := err.(*fault.Error); located { //nolint:errorlint // only an unwrapped one names a field of ours
+		return err
+	}
+	return fault.InColumn(err, schema.FormatPath(s.path))
+}
+
+func (s *shredder) bind(given arrow.DataType) (arrow.DataType, error) {
+	kind := schema.ValueType(given)
+	_, isMap := kind.(*arrow.MapType)
+	switch kind := kind.(type) {
+	case *arrow.StructType:
+		if s.field.Kind == schema.Struct {
+			// A map's entries go by position: Arrow leaves their names open.
+			fields, err := bind(s.children, kind.Fields(), s.field.Node.Repetition != format.Repeated || s.field.Name != "entries")
+			return arrow.StructOf(fields...), s.locate(err)
+		}
+	case arrow.ListLikeType:
+		if s.field.Repeats() {
+			fields, err := bind(s.children, []arrow.Field{kind.ElemField()}, false)
+			if err != nil {
+				return nil, s.locate(err)
+			}
+			if s.field.Kind == schema.List {
+				return schema.ListLike(kind, fields[0]), nil
+			}
+			pair := fields[0].Type.(*arrow.StructType)
+			recorded := arrow.MapOfFields(pair.Field(0), pair.Field(1))
+			recorded.KeysSorted = isMap && kind.(*arrow.MapType).KeysSorted
+			return recorded, nil
+		}
+	default:
+		if s.field.Kind == schema.Leaf && stores(s.field, kind) {
+			return recordedLeaf(s.field.Type, given), nil
+		}
+	}
+	return nil, s.locate(fmt.Errorf("values of type %v cannot be stored as %v", given, s.field.Type))
+}
+
+// stores reports whether a leaf can hold values of a type. Whether each of them fits is found out as it is written.
+func stores(leaf *schema.Field, kind arrow.DataType) bool {
+	switch stored := leaf.Type; kind := kind.(type) {
+	case *arrow.NullType:
+		return true
+	case arrow.BinaryDataType:
+		return arrow.IsBaseBinary(stored.ID())
+	case arrow.DecimalType:
+		decimal, ok := stored.(arrow.DecimalType)
+		return ok && decimal.GetScale() == kind.GetScale()
+	case *arrow.TimestampType:
+		timestamp, ok := stored.(*arrow.TimestampType)
+		return ok && (leaf.Node.Type == format.Int96 || (timestamp.TimeZone == "") == (kind.TimeZone == ""))
+	case *arrow.Time32Type, *arrow.Time64Type:
+		return stored.ID() == arrow.TIME32 || stored.ID() == arrow.TIME64
+	case *arrow.Date64Type:
+		return stored.ID() == arrow.DATE32
+	case *arrow.DurationType:
+		return stored.ID() == arrow.INT64
+	}
+	return arrow.IsInteger(kind.ID()) && arrow.IsInteger(leaf.Type.ID()) || arrow.TypeEqual(kind, leaf.Type)
+}
+
+// recordedLeaf returns the given type if it only refines the stored one. Some readers take ARROW:schema on trust.
+func recordedLeaf(stored, given arrow.DataType) arrow.DataType {
+	switch given := storageType(given).(type) {
+	case *arrow.DictionaryType:
+		if arrow.IsBaseBinary(stored.ID()) {
+			return &arrow.DictionaryType{IndexType: given.IndexType, ValueType: stored, Ordered: given.Ordered}
+		}
+		return recordedLeaf(stored, given.ValueType)
+	case *arrow.RunEndEncodedType:
+		return recordedLeaf(stored, given.Encoded())
+	case arrow.BinaryDataType:
+		if given.IsUtf8() == (stored.ID() == arrow.STRING) {
+			return given
+		}
+	case arrow.DecimalType:
+		if given.GetPrecision() == stored.(arrow.DecimalType).GetPrecision() {
+			return given
+		}
+	case *arrow.TimestampType:
+		if stored := stored.(*arrow.TimestampType); stored.TimeZone != "" {
+			return &arrow.TimestampType{Unit: stored.Unit, TimeZone: given.TimeZone}
+		}
+	case *arrow.DurationType:
+		return given
+	}
+	return stored
+}
+
+// recordedMetadata adds an extension type's name to a field's metadata, and drops what the Parquet schema says itself.
+func recordedMetadata(given arrow.Field, stored *schema.Field) arrow.Metadata {
+	var keys, values []string
+	add := func(key, value string) {
+		if key != schema.AnnotationKey && !slices.Contains(keys, key) {
+			keys, values = append(keys, key), append(values, value)
+		}
+	}
+	if id, ok := stored.Metadata.GetValue(schema.FieldIDKey); ok {
+		add(schema.FieldIDKey, id)
+	}
+	if extension, ok := given.Type.(arrow.ExtensionType); ok {
+		add(schema.ExtensionNameKey, extension.ExtensionName())
+		add(schema.ExtensionMetadataKey, extension.Serialize())
+	}
+	for i, key := range given.Metadata.Keys() {
+		add(key, given.Metadata.Values()[i])
+	}
+	return arrow.NewMetadata(keys, values)
+}
+
+// keyValues returns the footer's entries: the schema's metadata, the options' over that, and ARROW:schema.
+func keyValues(metadata arrow.Metadata, extra []format.KeyValue, recorded []arrow.Field) []format.KeyValue {
+	var entries []format.KeyValue
+	for i, key := range metadata.Keys() {
+		entries = append(entries, format.KeyValue{Key: key, Value: format.Some(metadata.Values()[i])})
+	}
+	for _, entry := range extra {
+		entries = append(slices.DeleteFunc(entries, func(old format.KeyValue) bool { return old.Key == entry.Key }), entry)
+	}
+	entries = slices.DeleteFunc(entries, func(e format.KeyValue) bool {
+		return e.Key == schema.ArrowSchemaKey || e.Key == stats.RepairedKey
+	})
+	var keys, values []string
+	for _, entry := range entries {
+		keys, values = append(keys, entry.Key), append(values, entry.Value.V)
+	}
+	metadata = arrow.NewMetadata(keys, values) // pyarrow takes a table's metadata from ARROW:schema alone
+	return append(entries, format.KeyValue{Key: schema.ArrowSchemaKey, Value: format.Some(encodeSchema(arrow.NewSchema(recorded, &metadata)))})
+}
+
+// encodeSchema returns a schema as an Arrow IPC message in base64.
+func encodeSchema(s *arrow.Schema) string {
+	payload := ipc.GetSchemaPayload(s, memory.NewGoAllocator())
+	defer payload.Release()
+	meta := payload.Meta()
+	defer meta.Release()
+	padding := bytes.Repeat([]byte{0}, -meta.Len()&7)
+	prefix := binary.LittleEndian.AppendUint32([]byte("\xff\xff\xff\xff"), uint32(meta.Len()+len(padding)))
+	return base64.StdEncoding.EncodeToString(slices.Concat(prefix, meta.Bytes(), padding))
+}

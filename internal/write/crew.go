@@ -1,0 +1,120 @@
+package write
+
+import "sync"
+
+type task interface{ run() }
+
+// crew runs tasks on the writer's caller and on helpers, which exist only while there is work.
+//
+// Shredding tasks read the caller's batch, so Write waits for them, and they go first. Page tasks
+// own their input and may outlast the call. They fill the gaps: the end of a batch, the time
+// between two calls, and the cores that a table of few columns would leave idle.
+type crew struct {
+	limit int // of helpers
+
+	mu               sync.Mutex
+	progress         sync.Cond // the caller waits here
+	helpers          int
+	shredding, pages lane
+}
+
+type lane struct {
+	queued []task
+	open   int // queued or running
+}
+
+// backlog is the number of pages for each helper that may wait. It bounds memory, and keeps pages in cache.
+const backlog = 8
+
+func newCrew(concurrency int) *crew {
+	c := &crew{limit: concurrency - 1}
+	c.progress.L = &c.mu
+	return c
+}
+
+// shred queues a task that finishShredding waits for.
+func (c *crew) shred(t task) {
+	if !c.offer(&c.shredding, t) {
+		t.run()
+	}
+}
+
+// seal queues a task that finishPages waits for, or runs it at once if enough are waiting.
+func (c *crew) seal(t task) {
+	if !c.offer(&c.pages, t) {
+		t.run()
+	}
+}
+
+func (c *crew) offer(l *lane, t task) bool {
+	if c.limit == 0 {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if l == &c.pages && len(l.queued) >= backlog*c.limit {
+		return false
+	}
+	l.queued = append(l.queued, t)
+	l.open++
+	c.progress.Signal()
+	if c.helpers < c.limit {
+		c.helpers++
+		go c.help()
+	}
+	return true
+}
+
+func (c *crew) help() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for c.runOne() {
+	}
+	c.helpers--
+	c.progress.Signal()
+}
+
+// runOne is called with the lock held, and reports whether there was a task. The newest goes first, being warm.
+func (c *crew) runOne() bool {
+	l := &c.shredding
+	if len(l.queued) == 0 {
+		l = &c.pages
+	}
+	last := len(l.queued) - 1
+	if last < 0 {
+		return false
+	}
+	t := l.queued[last]
+	l.queued[last], l.queued = nil, l.queued[:last]
+	c.mu.Unlock()
+	t.run()
+	c.mu.Lock()
+	if l.open--; l.open == 0 {
+		c.progress.Signal()
+	}
+	return true
+}
+
+// workUntil has the caller work, or wait, until a counter of the crew's is zero.
+func (c *crew) workUntil(counter *int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for *counter > 0 {
+		if !c.runOne() {
+			c.progress.Wait()
+		}
+	}
+}
+
+func (c *crew) finishShredding() { c.workUntil(&c.shredding.open) }
+
+func (c *crew) finishPages() { c.workUntil(&c.pages.open) }
+
+// dismiss drops the queued pages and waits for the helpers to leave.
+func (c *crew) dismiss() {
+	c.mu.Lock()
+	c.pages.open -= len(c.pages.queued)
+	c.pages.queued = nil
+	c.mu.Unlock()
+	c.workUntil(&c.helpers)
+}

@@ -1,0 +1,181 @@
+package inlay
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/schema"
+	"github.com/inlay-go/inlay/internal/write"
+)
+
+// A WriteOption chooses how a file is written. Only this module makes them. Later ones win.
+type WriteOption interface{ write.Option }
+
+type writeOption func(*write.Options)
+
+func (f writeOption) ApplyWrite(o *write.Options) { f(o) }
+
+// A Codec is a compression format.
+type Codec int
+
+// The codecs. LZ4 is written as LZ4_RAW.
+const (
+	Uncompressed = Codec(format.Uncompressed)
+	Snappy       = Codec(format.Snappy)
+	Gzip         = Codec(format.Gzip)
+	Brotli       = Codec(format.Brotli)
+	Zstd         = Codec(format.Zstd)
+	LZ4          = Codec(format.LZ4Raw)
+)
+
+// String returns the codec's name in the Parquet specification.
+func (c Codec) String() string { return format.Codec(c).String() }
+
+// An Encoding is a layout of the values in a page.
+type Encoding int
+
+// The encodings, and the physical types that they suit.
+const (
+	Plain                = Encoding(format.Plain)                // all
+	RLEDictionary        = Encoding(format.RLEDictionary)        // all but booleans
+	RLE                  = Encoding(format.RLE)                  // booleans
+	DeltaBinaryPacked    = Encoding(format.DeltaBinaryPacked)    // INT32 and INT64
+	DeltaLengthByteArray = Encoding(format.DeltaLengthByteArray) // byte arrays of varying length
+	DeltaByteArray       = Encoding(format.DeltaByteArray)       // all byte arrays
+	ByteStreamSplit      = Encoding(format.ByteStreamSplit)      // floats, integers and byte arrays of fixed length
+)
+
+// String returns the encoding's name in the Parquet specification.
+func (e Encoding) String() string { return format.Encoding(e).String() }
+
+// Column applies options to the columns at and below a path, which is spelled as in [Select]. They win over
+// those for the whole file. It takes [Compression], [CompressionLevel], [Encode], [PageSize], [BloomFilter],
+// [TotalOrderStatistics] and [WithoutBounds]. An option that suits none of those columns is an error.
+func Column(path string, options ...WriteOption) WriteOption {
+	return writeOption(func(o *write.Options) {
+		inner := write.Gather(options)
+		o.Columns = append(o.Columns, write.ColumnSettings{Path: path, Settings: inner.Settings})
+		if inner.Err != nil {
+			o.Fail(fmt.Errorf("column %s: %w", path, inner.Err))
+		} else if !reflect.DeepEqual(inner, &write.Options{Settings: inner.Settings}) {
+			o.Fail(fmt.Errorf("column %s is given an option that is for the whole file", path))
+		}
+	})
+}
+
+// Compression chooses the codec. The default is [Snappy].
+func Compression(codec Codec) WriteOption {
+	return writeOption(func(o *write.Options) { o.Codec = format.Some(format.Codec(codec)) })
+}
+
+// CompressionLevel trades speed for size: 1 to 9 for [Gzip] and [LZ4], to 11 for [Brotli] and to 22 for [Zstd].
+// The default, 0, is each codec's usual level. A [Column] with a codec of its own does not inherit the level.
+func CompressionLevel(level int) WriteOption {
+	return writeOption(func(o *write.Options) { o.Level = format.Some(level) })
+}
+
+// Encode chooses the encoding of the columns that it suits. The default is a dictionary where that pays, and
+// otherwise [Plain]. With [RLEDictionary], a chunk goes on as Plain only once its dictionary holds 64 MiB.
+func Encode(encoding Encoding) WriteOption {
+	return writeOption(func(o *write.Options) {
+		if o.Encoding = format.Some(format.Encoding(encoding)); !slices.Contains(write.Encodings, o.Encoding.V) {
+			o.Fail(fmt.Errorf("%w: writing the encoding %v", errors.ErrUnsupported, encoding))
+		}
+	})
+}
+
+// RowGroupSize bounds a row group's rows, and its bytes once encoded but not yet compressed. A bound
+// of 0 stays at its default: 1,048,576 rows and 128 MiB. The bytes also bound the writer's memory.
+func RowGroupSize(rows, bytes int64) WriteOption {
+	return writeOption(func(o *write.Options) {
+		if o.RowGroupRows, o.RowGroupBytes = rows, bytes; rows < 0 || bytes < 0 {
+			o.Fail(fmt.Errorf("RowGroupSize is %d rows and %d bytes, and cannot be negative", rows, bytes))
+		}
+	})
+}
+
+// PageSize bounds a data page's rows, and its bytes before compression. A bound of 0 stays at its default:
+// 20,000 rows and 1 MiB. A row is never split, so a page of one row can be larger.
+func PageSize(rows, bytes int) WriteOption {
+	return writeOption(func(o *write.Options) {
+		if o.PageRows, o.PageBytes = rows, bytes; rows < 0 || bytes < 0 {
+			o.Fail(fmt.Errorf("PageSize is %d rows and %d bytes, and cannot be negative", rows, bytes))
+		}
+	})
+}
+
+// DataPageV2 writes data pages of version 2, which keep their levels uncompressed. Some readers lack them.
+func DataPageV2() WriteOption { return writeOption(func(o *write.Options) { o.PageV2 = true }) }
+
+// BloomFilter gives each chunk a bloom filter, sized by its distinct values for a rate of false
+// positives such as 0.01. A rate of 0 means none. Booleans never get one.
+func BloomFilter(falsePositives float64) WriteOption {
+	return writeOption(func(o *write.Options) {
+		if o.Bloom = format.Some(falsePositives); !(falsePositives >= 0 && falsePositives < 1) {
+			o.Fail(fmt.Errorf("BloomFilter is given the rate %v, which must be at least 0 and less than 1", falsePositives))
+		}
+	})
+}
+
+// TotalOrderStatistics writes the statistics of floats in IEEE 754 total order, so that chunks and pages
+// keep their bounds when they hold NaNs. Use it only if every reader knows that order: some
+// that do not will ignore the bounds, and others will believe them and lose rows with NaNs.
+func TotalOrderStatistics() WriteOption {
+	return writeOption(func(o *write.Options) { o.TotalOrder = format.Some(true) })
+}
+
+// WithoutBounds leaves out minimums, maximums and the column index, which copy values into the metadata.
+// Counts and the offset index remain.
+func WithoutBounds() WriteOption {
+	return writeOption(func(o *write.Options) { o.Statistics = format.Some(false) })
+}
+
+// SortedBy records that the rows of each row group are sorted. The writer neither sorts them nor checks.
+// A key is a path, then optionally "asc" or "desc", then optionally "nulls first" or "nulls last":
+//
+//	inlay.SortedBy("day", "price desc nulls first")
+func SortedBy(keys ...string) WriteOption {
+	return writeOption(func(o *write.Options) {
+		o.Sorting = nil
+		for _, text := range keys {
+			var key write.SortKey
+			text, key.NullsFirst = cutChoice(text, " nulls first", " nulls last")
+			key.Path, key.Descending = cutChoice(text, " desc", " asc")
+			o.Sorting = append(o.Sorting, key)
+		}
+	})
+}
+
+// cutChoice removes either suffix, in any case, and reports whether it was the first.
+func cutChoice(text, yes, no string) (string, bool) {
+	for _, suffix := range []string{yes, no} {
+		if at := len(text) - len(suffix); at > 0 && strings.EqualFold(text[at:], suffix) {
+			return strings.TrimSpace(text[:at]), suffix == yes
+		}
+	}
+	return text, false
+}
+
+// KeyValue adds an entry to the footer's metadata, which also gets those of the Arrow schema.
+func KeyValue(key, value string) WriteOption {
+	return writeOption(func(o *write.Options) {
+		o.KeyValues = append(o.KeyValues, format.KeyValue{Key: key, Value: format.Some(value)})
+	})
+}
+
+// Message gives the Parquet schema in message syntax, in place of the one that follows from the Arrow schema.
+// The two must have the same fields in the same order; a bare repeated field takes a list.
+//
+//	message Document { required int64 DocId; repeated string Url; }
+func Message(text string) WriteOption {
+	message, err := schema.Parse(text)
+	return writeOption(func(o *write.Options) {
+		if o.Message = message; err != nil {
+			o.Fail(err)
+		}
+	})
+}
