@@ -4,6 +4,7 @@ package stream
 
 import (
 	"context"
+	"errors"
 	"iter"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -25,3 +26,7 @@ type Described interface {
 	// Message returns that schema, or nil.
 	Message() *schema.Node
 }
+
+// ErrRestart ends the batches of a Source whose schema was a guess that has proved wrong. The caller
+// discards what it got, and asks for the schema and the batches again. A Source guesses only if it is told that it may.
+var ErrRestart = errors.New("the inferred schema has changed")

@@ -1,0 +1,164 @@
+package stream
+
+import (
+	"bytes"
+	"errors"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/inlay-go/inlay/filter"
+	"github.com/inlay-go/inlay/internal/expr"
+	"github.com/inlay-go/inlay/internal/fault"
+	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/testkit"
+)
+
+func encoded(t testing.TB, batches ...arrow.RecordBatch) []byte {
+	var out bytes.Buffer
+	w := ipc.NewWriter(&out)
+	for _, batch := range batches {
+		if err := w.Write(batch); err != nil {
+			t.Fatal(err)
+		}
+	}
+	w.Close()
+	return out.Bytes()
+}
+
+func sourceOf(t *testing.T, batches ...arrow.RecordBatch) Source {
+	source, err := OpenArrowStream("input", bytes.NewReader(encoded(t, batches...)), 1<<20)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return source
+}
+
+func batchOf(t testing.TB, rows string, fields ...arrow.Field) arrow.RecordBatch {
+	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, nil), strings.NewReader(rows))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return batch
+}
+
+func field(name string, kind arrow.DataType) arrow.Field {
+	return arrow.Field{Name: name, Type: kind, Nullable: true}
+}
+
+func rowsOf(t *testing.T, source Source, options *scan.Options) (rows []any, err error) {
+	for batch, err := range (Table{source}).Scan(t.Context(), options) {
+		if err != nil {
+			return rows, err
+		}
+		if options.BatchSize > 0 && batch.NumRows() > int64(options.BatchSize) {
+			t.Errorf("a batch has %d rows", batch.NumRows())
+		}
+		rows = append(rows, testkit.Rows(batch)...)
+	}
+	return rows, nil
+}
+
+func TestScanAgreesWithTestingEachRow(t *testing.T) {
+	for seed := range uint64(150) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		fields := append(testkit.RandomSchema(rng).Fields(), field("chosen", arrow.FixedWidthTypes.Boolean))
+		rows := arrow.NewSchema(fields, nil)
+		batches := []arrow.RecordBatch{testkit.RandomBatch(rng, rows, 70), testkit.RandomBatch(rng, rows, 0), testkit.RandomBatch(rng, rows, 30)}
+		options := &scan.Options{Offset: rng.Int64N(2) * rng.Int64N(80), BatchSize: rng.IntN(20),
+			Limit: format.Opt[int64]{V: rng.Int64N(50), Set: rng.IntN(2) == 0}}
+		filtered, projected := rng.IntN(3) > 0, rng.IntN(2) == 0
+		if filtered {
+			options.Filter.Expr = expr.Tree(filter.Eq(filter.Col("chosen"), true))
+		}
+		if projected {
+			options.Select = []string{`"` + fields[0].Name + `"`}
+		}
+		var want []any
+		for _, row := range testkit.Rows(batches...) {
+			if row := row.(map[string]any); filtered && row["chosen"] != true {
+				continue
+			} else if projected {
+				want = append(want, map[string]any{fields[0].Name: row[fields[0].Name]})
+			} else {
+				want = append(want, row)
+			}
+		}
+		if want = want[min(int(options.Offset), len(want)):]; options.Limit.Set {
+			want = want[:min(int(options.Limit.V), len(want))]
+		}
+		got, err := rowsOf(t, sourceOf(t, batches...), options)
+		if diff := testkit.Diff(want, got); diff != "" || err != nil {
+			t.Fatalf("seed %d: %s %v", seed, diff, err)
+		}
+		if count, err := (Table{sourceOf(t, batches...)}).Count(t.Context(), options); count != int64(len(want)) || err != nil {
+			t.Fatalf("seed %d: counted %d of %d: %v", seed, count, len(want), err)
+		}
+	}
+}
+
+var (
+	a = field("a", arrow.PrimitiveTypes.Int32)
+	b = field("b", arrow.BinaryTypes.String)
+)
+
+func TestProjectionReachesIntoLists(t *testing.T) {
+	source := sourceOf(t, batchOf(t, `[{"a":1,"l":[{"a":2,"b":"x"},null]}]`, a, field("l", arrow.ListOf(arrow.StructOf(a, b)))))
+	want := batchOf(t, `[{"l":[{"b":"x"},null]}]`, field("l", arrow.ListOf(arrow.StructOf(b))))
+	got, err := rowsOf(t, source, &scan.Options{Select: []string{"l.b"}})
+	if diff := testkit.Diff(testkit.Rows(want), got); diff != "" || err != nil {
+		t.Error(diff, err)
+	}
+}
+
+func TestConcatUnitesByName(t *testing.T) {
+	wide := field("a", arrow.PrimitiveTypes.Int64)
+	source, err := Concat([]Part{{"one", sourceOf(t, batchOf(t, `[{"a":1}]`, a))}, {"two", sourceOf(t, batchOf(t, `[{"b":"x","a":2}]`, b, wide))}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := rowsOf(t, source, &scan.Options{})
+	if diff := testkit.Diff(testkit.Rows(batchOf(t, `[{"a":1},{"a":2,"b":"x"}]`, wide, b)), got); diff != "" || err != nil {
+		t.Error(diff, err)
+	}
+	_, err = Concat([]Part{{"one", sourceOf(t, batchOf(t, `[]`, a))}, {"two", sourceOf(t, batchOf(t, `[]`, field("a", b.Type)))}})
+	if err == nil || !strings.Contains(err.Error(), "in one") || !strings.Contains(err.Error(), "in two") {
+		t.Errorf("a conflict gives %v", err)
+	}
+}
+
+func TestAStreamCutInsideAMessageIsAnError(t *testing.T) {
+	whole := encoded(t, batchOf(t, `[{"a":1,"b":"x"}]`, a, b))
+	whole, accepted := whole[:len(whole)-8], 0 // the end marker is optional
+	for size := range len(whole) {
+		source, err := OpenArrowStream("cut", bytes.NewReader(whole[:size]), 1<<20)
+		if err == nil {
+			_, err = rowsOf(t, source, &scan.Options{})
+		}
+		if err == nil {
+			accepted++
+		} else if !errors.Is(err, fault.ErrCorrupt) {
+			t.Errorf("%d bytes: %v", size, err)
+		}
+	}
+	if accepted != 1 { // the schema alone is a stream without rows
+		t.Errorf("%d cuts went unnoticed", accepted)
+	}
+}
+
+func TestInvalidTextIsRefused(t *testing.T) {
+	data := bytes.Replace(encoded(t, batchOf(t, `[{"b":"good"}]`, b)), []byte("good"), []byte("ba\xffd"), 1)
+	source, err := OpenArrowStream("input", bytes.NewReader(data), 1<<20)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err = rowsOf(t, source, &scan.Options{}); !errors.Is(err, fault.ErrCorrupt) {
+		t.Errorf("got %v", err)
+	}
+}

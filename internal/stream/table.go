@@ -1,0 +1,171 @@
+package stream
+
+import (
+	"context"
+	"iter"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/inlay-go/inlay/internal/kernel"
+	"github.com/inlay-go/inlay/internal/reshape"
+	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/schema"
+)
+
+// Table applies a scan's projection, filter, offset, limit and batch size to a Source. It can be scanned once.
+type Table struct{ Source }
+
+// ScanSchema returns the schema of a scan's batches, or what is wrong with its columns or its filter.
+func (t Table) ScanSchema(options *scan.Options) (*arrow.Schema, error) {
+	rows := t.Schema()
+	if _, err := options.Filter.Matcher(rows); err != nil {
+		return nil, err
+	}
+	if options.Select == nil {
+		return rows, nil
+	}
+	tree := TreeOf(rows)
+	columns, err := tree.Select(options.Select)
+	if err != nil {
+		return nil, err
+	}
+	return tree.ArrowOf(tree.Project(columns, nil)), nil
+}
+
+// Scan yields the rows that the options choose.
+func (t Table) Scan(ctx context.Context, options *scan.Options) iter.Seq2[arrow.RecordBatch, error] {
+	return func(yield func(arrow.RecordBatch, error) bool) {
+		projected, err := t.ScanSchema(options)
+		if err == nil {
+			err = t.choose(ctx, options, func(batch arrow.RecordBatch, runs reshape.Runs) (bool, error) {
+				chosen, err := take(batch, projected, runs)
+				if err != nil {
+					return false, err
+				}
+				defer chosen.Release()
+				return yieldSlices(chosen, int64(options.BatchSize), yield), nil
+			})
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// Count returns the number of rows that Scan would yield.
+func (t Table) Count(ctx context.Context, options *scan.Options) (rows int64, err error) {
+	if _, err = t.ScanSchema(options); err != nil {
+		return 0, err
+	}
+	err = t.choose(ctx, options, func(_ arrow.RecordBatch, runs reshape.Runs) (bool, error) {
+		for _, run := range runs {
+			rows += int64(run.Length)
+		}
+		return true, nil
+	})
+	return rows, err
+}
+
+// choose calls visit for each batch that has rows within the filter, offset and limit.
+func (t Table) choose(ctx context.Context, options *scan.Options, visit func(arrow.RecordBatch, reshape.Runs) (more bool, err error)) error {
+	matcher, err := options.Filter.Matcher(t.Schema())
+	w := window{skip: options.Offset, left: math.MaxInt64}
+	if options.Limit.Set {
+		w.left = options.Limit.V
+	}
+	if err != nil || w.left == 0 {
+		return err
+	}
+	for batch, err := range t.Batches(ctx) {
+		if err != nil {
+			return err
+		}
+		var runs reshape.Runs
+		if rows := int(batch.NumRows()); matcher == nil {
+			runs = w.add(nil, 0, rows)
+		} else {
+			keep := matcher.Match(batch)
+			for start, end := 0, 0; end < rows; {
+				start = kernel.NextBit(keep, end, rows, true)
+				end = kernel.NextBit(keep, start, rows, false)
+				runs = w.add(runs, start, end)
+			}
+		}
+		if len(runs) == 0 {
+			continue
+		}
+		if more, err := visit(batch, runs); !more || w.left == 0 {
+			return err
+		}
+	}
+	return nil
+}
+
+// window is what remains of an offset and a limit.
+type window struct{ skip, left int64 }
+
+func (w *window) add(runs reshape.Runs, start, end int) reshape.Runs {
+	skipped := min(w.skip, int64(end-start))
+	length := min(w.left, int64(end-start)-skipped)
+	if w.skip, w.left = w.skip-skipped, w.left-length; length == 0 {
+		return runs
+	}
+	return runs.Add(0, start+int(skipped), int(length))
+}
+
+func take(batch arrow.RecordBatch, projected *arrow.Schema, runs reshape.Runs) (arrow.RecordBatch, error) {
+	part, err := Conform(batch, projected)
+	if err != nil {
+		return nil, err
+	}
+	defer part.Release()
+	if len(runs) == 1 {
+		return part.NewSlice(int64(runs[0].Start), int64(runs[0].Start+runs[0].Length)), nil
+	}
+	return reshape.GatherBatch([]arrow.RecordBatch{part}, runs)
+}
+
+func yieldSlices(batch arrow.RecordBatch, size int64, yield func(arrow.RecordBatch, error) bool) bool {
+	if size == 0 {
+		return yield(batch, nil)
+	}
+	for start := int64(0); start < batch.NumRows(); start += size {
+		slice := batch.NewSlice(start, start+min(size, batch.NumRows()-start))
+		more := yield(slice, nil)
+		if slice.Release(); !more {
+			return false
+		}
+	}
+	return true
+}
+
+// TreeOf gives an Arrow schema as much of a file's as projection needs.
+func TreeOf(rows *arrow.Schema) *schema.Schema {
+	tree := &schema.Schema{Metadata: rows.Metadata()}
+	var describe func(arrow.Field) *schema.Field
+	describe = func(field arrow.Field) *schema.Field {
+		f := &schema.Field{Name: field.Name, Nullable: field.Nullable, Type: field.Type, Metadata: field.Metadata}
+		switch kind := field.Type.(type) {
+		case *arrow.MapType:
+			f.Kind = schema.Map
+		case arrow.ListLikeType:
+			f.Kind = schema.List
+		case *arrow.StructType:
+			if kind.NumFields() > 0 {
+				f.Kind = schema.Struct
+			}
+		}
+		if f.Kind == schema.Leaf {
+			f.Column = &schema.Column{Index: len(tree.Columns), Field: f}
+			tree.Columns = append(tree.Columns, f.Column)
+			return f
+		}
+		for _, child := range field.Type.(arrow.NestedType).Fields() {
+			f.Children = append(f.Children, describe(child))
+		}
+		return f
+	}
+	tree.Root = describe(arrow.Field{Type: arrow.StructOf(rows.Fields()...)})
+	return tree
+}
