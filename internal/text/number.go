@@ -1,0 +1,181 @@
+package text
+
+import (
+	"bytes"
+	"math"
+	"math/bits"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow"
+)
+
+func number(kind arrow.DataType) (encoder, class) {
+	if decimal, ok := kind.(arrow.DecimalType); ok {
+		return decimals(decimal.BitWidth(), int(decimal.GetScale())), literal
+	}
+	switch kind.ID() {
+	case arrow.BOOL:
+		return booleans, literal
+	case arrow.INT8:
+		return fixed(appendInt[int8]), literal
+	case arrow.INT16:
+		return fixed(appendInt[int16]), literal
+	case arrow.INT32:
+		return fixed(appendInt[int32]), literal
+	case arrow.INT64, arrow.DURATION:
+		return fixed(appendInt[int64]), literal
+	case arrow.UINT8:
+		return fixed(appendUint[uint8]), literal
+	case arrow.UINT16:
+		return fixed(appendUint[uint16]), literal
+	case arrow.UINT32:
+		return fixed(appendUint[uint32]), literal
+	case arrow.UINT64:
+		return fixed(appendUint[uint64]), literal
+	case arrow.FLOAT16:
+		return fixed(appendHalf), floating
+	case arrow.FLOAT32:
+		return fixed(func(dst []byte, v float32) []byte { return appendFloat(dst, float64(v), 32) }), floating
+	case arrow.FLOAT64:
+		return fixed(func(dst []byte, v float64) []byte { return appendFloat(dst, v, 64) }), floating
+	}
+	return nil, 0
+}
+
+func appendInt[T int8 | int16 | int32 | int64](dst []byte, v T) []byte {
+	return strconv.AppendInt(dst, int64(v), 10)
+}
+
+func appendUint[T uint8 | uint16 | uint32 | uint64](dst []byte, v T) []byte {
+	return strconv.AppendUint(dst, uint64(v), 10)
+}
+
+// appendFloat appends the fewest digits that read back as v, with a point or an exponent
+// so that no reader takes them for an integer.
+func appendFloat(dst []byte, v float64, width int) []byte {
+	switch size := math.Abs(v); {
+	case math.IsNaN(v):
+		return append(dst, "NaN"...)
+	case math.IsInf(v, 1):
+		return append(dst, "Infinity"...)
+	case math.IsInf(v, -1):
+		return append(dst, "-Infinity"...)
+	case size != 0 && (size < 1e-6 || size >= 1e16):
+		dst = strconv.AppendFloat(dst, v, 'e', -1, width)
+		if n := len(dst); dst[n-3] == '-' && dst[n-2] == '0' {
+			dst = append(dst[:n-2], dst[n-1])
+		}
+		return dst
+	case size == math.Trunc(size):
+		// Every digit, where the fewest would round a large float32 to another integer.
+		if math.Signbit(v) {
+			dst = append(dst, '-')
+		}
+		return append(strconv.AppendInt(dst, int64(size), 10), ".0"...)
+	}
+	return strconv.AppendFloat(dst, v, 'f', -1, width)
+}
+
+const (
+	halfSign     = 0x8000
+	halfInfinity = 0x7c00
+)
+
+func appendHalf(dst []byte, half uint16) []byte {
+	v := math.NaN()
+	if size := half &^ halfSign; size < halfInfinity {
+		v = shortHalves()[size]
+	} else if size == halfInfinity {
+		v = math.Inf(1)
+	}
+	if half&halfSign != 0 {
+		v = -v
+	}
+	return appendFloat(dst, v, 64)
+}
+
+// shortHalves holds, for each finite FLOAT16 without a sign, the shortest decimal that rounds to it.
+var shortHalves = sync.OnceValue(func() []float64 {
+	exact := func(half int) float64 {
+		if exponent := half >> 10; exponent > 0 {
+			return math.Ldexp(float64(1024+half&1023), exponent-25)
+		}
+		return math.Ldexp(float64(half), -24)
+	}
+	table := make([]float64, halfInfinity)
+	for half := 1; half < len(table); half++ {
+		v := exact(half)
+		table[half] = v
+		for scale := 10.0; v != math.Trunc(v); scale *= 10 {
+			if short := math.Round(v*scale) / scale; short > (exact(half-1)+v)/2 && short < (exact(half+1)+v)/2 {
+				table[half] = short
+				break
+			}
+		}
+	}
+	return table
+})
+
+func decimals(width, scale int) encoder {
+	switch width {
+	case 32:
+		return fixed(func(dst []byte, v int32) []byte { return appendDecimal(dst, []uint64{uint64(v)}, scale) })
+	case 64:
+		return fixed(func(dst []byte, v uint64) []byte { return appendDecimal(dst, []uint64{v}, scale) })
+	case 128:
+		return fixed(func(dst []byte, v [2]uint64) []byte { return appendDecimal(dst, v[:], scale) })
+	}
+	return fixed(func(dst []byte, v [4]uint64) []byte { return appendDecimal(dst, v[:], scale) })
+}
+
+// longestScale is the furthest that a decimal's point is placed by padding with zeros.
+const longestScale = 76
+
+// appendDecimal consumes words, a two's complement number with its least word first.
+func appendDecimal(dst []byte, words []uint64, scale int) []byte {
+	if int64(words[len(words)-1]) < 0 {
+		dst = append(dst, '-')
+		var borrow uint64
+		for i, word := range words {
+			words[i], borrow = bits.Sub64(0, word, borrow)
+		}
+	}
+	start := len(dst)
+	dst = appendDigits(dst, words)
+	switch digits := len(dst) - start; {
+	case scale == 0:
+		return dst
+	case scale < 0 || scale > longestScale:
+		return strconv.AppendInt(append(dst, 'e'), int64(-scale), 10)
+	case digits <= scale:
+		dst = slices.Insert(dst, start, zeros[:scale+1-digits]...)
+	}
+	return slices.Insert(dst, len(dst)-scale, '.')
+}
+
+var zeros = bytes.Repeat([]byte{'0'}, longestScale+1)
+
+func appendDigits(dst []byte, words []uint64) []byte {
+	for len(words) > 1 && words[len(words)-1] == 0 {
+		words = words[:len(words)-1]
+	}
+	if len(words) == 1 {
+		return strconv.AppendUint(dst, words[0], 10)
+	}
+	var rest uint64
+	for i, word := range slices.Backward(words) {
+		words[i], rest = bits.Div64(rest, word, 1e19)
+	}
+	return appendPadded(appendDigits(dst, words), rest, 19)
+}
+
+// appendPadded appends the last digits of v.
+func appendPadded(dst []byte, v uint64, digits int) []byte {
+	dst = append(dst, zeros[:digits]...)
+	for at := len(dst) - 1; v != 0 && at >= len(dst)-digits; at-- {
+		dst[at], v = '0'+byte(v%10), v/10
+	}
+	return dst
+}
