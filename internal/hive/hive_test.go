@@ -72,16 +72,9 @@ func TestInferredTypesGiveTheTextBack(t *testing.T) {
 		if kind.String() != want {
 			t.Errorf("%q is %s, not %s", values, kind, want)
 		}
-		column, _ := NewColumn(kind)
 		for _, pair := range pairs {
-			if err := column.Append(pair); err != nil {
-				t.Fatal(err)
-			}
-		}
-		parsed := column.Array()
-		for i, pair := range pairs {
-			if got := PairAt("k", parsed, i); got != pair {
-				t.Errorf("%+v came back as %+v", pair, got)
+			if parsed, err := Parse(pair, kind); err != nil || PairAt("k", parsed, 0) != pair {
+				t.Errorf("%+v came back as %v (%v)", pair, parsed, err)
 			}
 		}
 	}
@@ -95,7 +88,7 @@ func TestAValueMustFitAGivenType(t *testing.T) {
 		"2024-01-01 10:00:00.5": &arrow.TimestampType{Unit: arrow.Second},
 		"\xff":                  arrow.BinaryTypes.String,
 	} {
-		if column, _ := NewColumn(kind); column.Append(Pair{Key: "k", Value: value}) == nil {
+		if _, err := Parse(Pair{Key: "k", Value: value}, kind); err == nil {
 			t.Errorf("%q passed for %s", value, kind)
 		}
 	}

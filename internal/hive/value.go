@@ -13,6 +13,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/decimal256"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/inlay-go/inlay/internal/schema"
 )
 
 const timestampLayout = "2006-01-02 15:04:05.999999999"
@@ -81,7 +83,7 @@ func formatFloat(x float64, bits int) string {
 func Supports(kind arrow.DataType) bool {
 	switch id := kind.ID(); id {
 	case arrow.DICTIONARY:
-		return Supports(kind.(*arrow.DictionaryType).ValueType)
+		return Supports(schema.ValueType(kind))
 	case arrow.BOOL, arrow.FLOAT32, arrow.FLOAT64, arrow.DATE32, arrow.TIMESTAMP, arrow.NULL:
 		return true
 	default:
@@ -90,15 +92,13 @@ func Supports(kind arrow.DataType) bool {
 	}
 }
 
-// PairAt spells one row of a column whose type is supported.
+// PairAt spells one row of a column whose type is supported, and is not a dictionary.
 func PairAt(key string, column arrow.Array, row int) Pair {
 	if column.IsNull(row) || column.DataType().ID() == arrow.NULL {
 		return Pair{Key: key, Null: true}
 	}
 	var text string
 	switch column := column.(type) {
-	case *array.Dictionary:
-		return PairAt(key, column.Dictionary(), column.GetValueIndex(row))
 	case interface{ Value(int) []byte }:
 		text = string(column.Value(row))
 	case *array.Float32:
@@ -120,36 +120,26 @@ func PairAt(key string, column arrow.Array, row int) Pair {
 	return Pair{Key: key, Value: text}
 }
 
-// A Column gathers the values of one key.
-type Column struct{ builder array.Builder }
-
-// NewColumn returns an empty column.
-func NewColumn(kind arrow.DataType) (Column, error) {
-	if dictionary, ok := kind.(*arrow.DictionaryType); ok {
-		kind = dictionary.ValueType
-	}
+// Parse returns a pair's value as an array of one element. The type must hold it exactly.
+func Parse(p Pair, kind arrow.DataType) (arrow.Array, error) {
 	if !Supports(kind) {
-		return Column{}, fmt.Errorf("a folder's name cannot hold a value of type %s", kind)
+		return nil, fmt.Errorf("partition %s: a folder's name cannot hold a value of type %s", p.Key, kind)
 	}
-	return Column{array.NewBuilder(memory.DefaultAllocator, kind)}, nil
-}
-
-// Append adds a value, which the type must hold exactly.
-func (c Column) Append(p Pair) error {
+	builder := array.NewBuilder(memory.DefaultAllocator, schema.ValueType(kind))
 	if p.Null {
-		c.builder.AppendNull()
-	} else if !c.append(p.Value) {
-		return fmt.Errorf("partition %s: %q is not a value of type %s", p.Key, p.Value, c.builder.Type())
+		builder.AppendNull()
+	} else if !appendText(builder, p.Value) {
+		return nil, fmt.Errorf("partition %s: %q is not a value of type %s", p.Key, p.Value, kind)
 	}
-	return nil
+	return builder.NewArray(), nil
 }
 
-// append guards Arrow's own parsers, which round decimals and take "(null)" for null.
-func (c Column) append(text string) bool {
-	switch b := c.builder.(type) {
+// appendText guards Arrow's own parsers, which round decimals and take "(null)" for null.
+func appendText(builder array.Builder, text string) bool {
+	switch b := builder.(type) {
 	case interface{ AppendString(string) }:
 		b.AppendString(text)
-		return !c.builder.Type().(arrow.BinaryDataType).IsUtf8() || utf8.ValidString(text)
+		return !builder.Type().(arrow.BinaryDataType).IsUtf8() || utf8.ValidString(text)
 	case *array.TimestampBuilder:
 		value, ok := parseTimestamp(text, b.Type().(*arrow.TimestampType).Unit)
 		b.Append(value)
@@ -157,14 +147,14 @@ func (c Column) append(text string) bool {
 	case *array.NullBuilder:
 		return false
 	}
-	if decimal, ok := c.builder.Type().(arrow.DecimalType); ok {
+	if decimal, ok := builder.Type().(arrow.DecimalType); ok {
 		_, fraction, _ := strings.Cut(text, ".")
 		_, err := decimal256.FromString(text, decimal.GetPrecision(), decimal.GetScale())
 		if err != nil || strings.ContainsAny(text, "eE") || len(strings.TrimRight(fraction, "0")) > int(decimal.GetScale()) {
 			return false
 		}
 	}
-	return text != array.NullValueStr && c.builder.AppendValueFromString(text) == nil
+	return text != array.NullValueStr && builder.AppendValueFromString(text) == nil
 }
 
 func parseTimestamp(text string, unit arrow.TimeUnit) (arrow.Timestamp, bool) {
@@ -176,6 +166,3 @@ func parseTimestamp(text string, unit arrow.TimeUnit) (arrow.Timestamp, bool) {
 	}
 	return 0, false
 }
-
-// Array returns the values.
-func (c Column) Array() arrow.Array { return c.builder.NewArray() }
