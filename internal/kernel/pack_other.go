@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package kernel
 
 func packFast[T byte | uint32 | uint64]([]byte, []T, int) int { return 0 }
