@@ -2,6 +2,7 @@
 package atomicfile
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -16,6 +17,7 @@ type File struct {
 	target  string // with symbolic links followed
 	replace bool
 	file    *os.File
+	failed  error // the first failed write, after which the draft is not whole
 
 	mu    sync.Mutex
 	draft string // the draft's name, while it has one
@@ -30,6 +32,9 @@ const (
 	unnamed           // vanishes with the process, however that ends
 	direct            // a device or a pipe, which cannot be replaced
 )
+
+// preferUnnamed is off in the tests of what other systems do.
+var preferUnnamed = true
 
 // Create starts a file. Unless replace is set, it and Commit fail with fs.ErrExist if the name is
 // taken. A replaced file keeps its permissions, and a symbolic link keeps pointing at it.
@@ -67,9 +72,11 @@ func (f *File) openReplacement(permissions fs.FileMode) (err error) {
 }
 
 func (f *File) openDraft() (err error) {
-	if f.file = openUnnamed(filepath.Dir(f.target)); f.file != nil {
-		f.kind = unnamed
-		return nil
+	if preferUnnamed {
+		if f.file = openUnnamed(filepath.Dir(f.target)); f.file != nil {
+			f.kind = unnamed
+			return nil
+		}
 	}
 	f.draft = f.draftName()
 	f.file, err = os.OpenFile(f.draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
@@ -94,12 +101,17 @@ func (f *File) named(operation string, err error) error {
 
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.file.Write(p)
-	return n, f.named("write", err)
+	err = f.named("write", err)
+	f.failed = cmp.Or(f.failed, err)
+	return n, err
 }
 
 // Commit syncs the draft and gives it its name. If it fails, the draft is gone and the old file intact.
 func (f *File) Commit() error {
 	defer f.Abort()
+	if f.failed != nil {
+		return f.failed
+	}
 	if f.kind != direct {
 		if err := f.file.Sync(); err != nil {
 			return f.named("sync", err)
