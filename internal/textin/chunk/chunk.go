@@ -82,7 +82,8 @@ func countCharacters(text []byte) int64 {
 	return int64(n)
 }
 
-func (c *Chunk) checkUTF8() error {
+// CheckUTF8 reports the first byte that is not UTF-8.
+func (c *Chunk) CheckUTF8() error {
 	if utf8.Valid(c.Text) {
 		return nil
 	}
@@ -90,7 +91,7 @@ func (c *Chunk) checkUTF8() error {
 	for {
 		r, size := utf8.DecodeRune(c.Text[at:])
 		if r == utf8.RuneError && size == 1 {
-			return c.Locate(at, fmt.Errorf("byte %#02x is not UTF-8; if the file has another encoding, name it with --encoding", c.Text[at]))
+			return c.Locate(at, fmt.Errorf("byte %#02x is not UTF-8; if the file has another encoding, name it with --charset", c.Text[at]))
 		}
 		at += size
 	}

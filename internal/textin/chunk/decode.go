@@ -152,7 +152,7 @@ func (d *Decoder) Read(p []byte) (int, error) {
 	}
 	if d.text, d.ascii = rest, false; !mostlyUTF8(window) {
 		if !mostlyLatin(window) {
-			return plain, errors.New("the text is neither UTF-8 nor, by its look, Windows-1252; name its encoding with --encoding")
+			return plain, errors.New("the text is neither UTF-8 nor, by its look, Windows-1252; name its encoding with --charset")
 		}
 		d.Guessed = "Windows-1252"
 		d.use(rest, charmap.Windows1252)
@@ -222,7 +222,7 @@ func (s strict) Transform(dst, src []byte, atEOF bool) (written, read int, err e
 	written, read, err = s.Transformer.Transform(dst, src, atEOF)
 	if at := bytes.Index(dst[:written], replacement); at >= 0 &&
 		(len(s.encoded) == 0 || bytes.Count(dst[:written], replacement) > bytes.Count(src[:read], s.encoded)) {
-		return at, read, errors.New("these bytes are no character in the encoding in use; name another with --encoding")
+		return at, read, errors.New("these bytes are no character in the encoding in use; name another with --charset")
 	}
 	return written, read, err
 }

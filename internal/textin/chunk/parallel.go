@@ -95,7 +95,7 @@ func (m *mapper[T]) run(ctx context.Context, work Work[T], c *Chunk, j *job[T]) 
 	if work == nil {
 		work = m.newWork()
 	}
-	if j.err = c.checkUTF8(); j.err == nil {
+	if j.err = c.CheckUTF8(); j.err == nil {
 		j.err = work(c, func(result T) bool { return send(ctx, j.results, result) })
 	}
 	if j.err != nil || ctx.Err() != nil {

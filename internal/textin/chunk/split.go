@@ -1,6 +1,7 @@
 package chunk
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -15,15 +16,21 @@ type Splitter struct {
 	// Cut returns the length of the whole records that text starts with, or 0 if the first is not whole.
 	// What follows the cut comes again at the start of the next call's text.
 	Cut     func(text []byte) int
-	Size    int // of a chunk, unless a record is longer
-	MaxLine int // the longest record
-	Footer  int // lines at the end to leave out, not counting blank ones
+	Size    int   // of a chunk, unless a record is longer
+	MaxLine int   // the longest record
+	Skip    int64 // lines at the start to leave out
+	Footer  int   // lines at the end to leave out, not counting blank ones
 }
 
 // Split yields the chunks of r, each of which the receiver releases. The last may be empty.
 func (s Splitter) Split(r io.Reader) iter.Seq2[*Chunk, error] {
 	return func(yield func(*Chunk, error) bool) {
-		for c := (&Chunk{First: true}); ; {
+		r, err := skipLines(r, s.Skip)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for c := (&Chunk{First: true, linesBefore: s.Skip}); ; {
 			end, err := s.fill(c, r)
 			if err != nil {
 				c.Release()
@@ -84,4 +91,29 @@ func withoutLastLines(text []byte, n int) []byte {
 		text = text[:bytes.LastIndexAny(text, "\r\n")+1]
 	}
 	return text
+}
+
+func skipLines(r io.Reader, n int64) (io.Reader, error) {
+	buffered := bufio.NewReader(r)
+	for afterCR := false; n > 0 || afterCR; {
+		c, err := buffered.ReadByte()
+		switch {
+		case errors.Is(err, io.EOF):
+			return buffered, nil
+		case err != nil:
+			return nil, err
+		case afterCR && c == '\n':
+		case n == 0:
+			return buffered, buffered.UnreadByte()
+		case c == '\n' || c == '\r':
+			n--
+		}
+		afterCR = c == '\r'
+	}
+	return buffered, nil
+}
+
+// AfterLastLine returns the end of the last line that is surely over: a CR at the very end may be half of a CR LF.
+func AfterLastLine(text []byte) int {
+	return bytes.LastIndexAny(bytes.TrimSuffix(text, []byte{'\r'}), "\r\n") + 1
 }

@@ -114,9 +114,12 @@ func (b *Builder) describe() string {
 	}
 }
 
+// IsBareList reports whether a field is a repeated one with no LIST group around it.
+func IsBareList(f *schema.Field) bool { return f.Kind == schema.List && f.Children[0].Node == f.Node }
+
 // Null adds a value that is null or absent. For a bare repeated field, that is an empty list.
 func (b *Builder) Null() error {
-	if !b.Field.Nullable && (!b.Field.Repeats() || b.Field.Node.Repetition != format.Repeated || b.Field.Children[0].Node != b.Field.Node) {
+	if !b.Field.Nullable && !IsBareList(b.Field) {
 		return &Misfit{b.Name() + " is required, but has no value"}
 	}
 	b.pad()

@@ -15,6 +15,7 @@ type Options struct {
 	Nulls         Nulls
 	IgnoreUnknown bool // leave out fields that the schema lacks
 	AssumeUTC     bool // take times without a zone for UTC in a column of instants
+	Given         bool // the user wrote the schema
 	// Verify says that the plan was made from a sample, so that each Batch must tell what could change it.
 	Verify bool
 }
