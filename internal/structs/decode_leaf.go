@@ -33,10 +33,9 @@ func decodeLeaf(s site) decoder {
 		return decode
 	}
 	switch {
-	case isTime(t):
 	case hasBytes(column) && implements(t, binaryUnmarshaler) && s.annotation() != "UUID":
 		return unmarshalBinary(s)
-	case implements(t, textUnmarshaler):
+	case implements(t, textUnmarshaler) && !isTime(t):
 		return unmarshalText(s)
 	}
 	return nil
