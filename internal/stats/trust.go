@@ -20,6 +20,7 @@ type Facts struct {
 
 	NoValues bool
 	NoNaNs   bool // always true of what is not a float
+	SomeNaNs bool // they are counted, and not merely possible
 	OnlyNaNs bool
 	NoNulls  bool // every entry has the greatest definition level
 
@@ -205,7 +206,8 @@ func (t Trust) chooseBounds(c *Claims, f *Facts) (whyNot string) {
 	default:
 		return "its deprecated bounds were compared as signed"
 	}
-	if t.order == Decimal && (t.unsignedDecimals || !f.Exact) {
+	uneven := t.unevenDecimals && t.column.Node.Type == format.ByteArray
+	if t.order == Decimal && (t.unsignedDecimals || uneven || !f.Exact) {
 		return "its writer compares or cuts decimals as bytes"
 	}
 	return ""
@@ -257,5 +259,5 @@ func (t Trust) weighNaNs(c *Claims, values format.Opt[int64], f *Facts) {
 		f.OnlyNaNs, f.NoBounds = false, "its bounds and nan_count contradict each other"
 		return
 	}
-	f.NoNaNs, f.OnlyNaNs = none, f.OnlyNaNs || all
+	f.NoNaNs, f.SomeNaNs, f.OnlyNaNs = none, !none, f.OnlyNaNs || all
 }

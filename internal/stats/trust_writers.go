@@ -17,6 +17,8 @@ type Writer struct {
 	polars bool
 	// unsignedDecimals compares the bytes of decimals, so that negative ones sort last.
 	unsignedDecimals bool
+	// unevenDecimals errs only on BYTE_ARRAY decimals, whose lengths differ.
+	unevenDecimals bool
 	// signedOnly knows no order but the signed one.
 	signedOnly bool
 	// reusedBuffers overwrites binary bounds with later values.
@@ -56,7 +58,11 @@ func WriterOf(footer *format.FileMetaData) *Writer {
 	case name == "parquet-cpp-arrow":
 		w.unsignedDecimals = before(4)
 	case name == "parquet-mr-trino":
-		w.partialBlooms = true
+		w.partialBlooms = before(461)
+	case name == "clickhouse":
+		w.unsignedDecimals = before(25, 9)
+	case name == "parquet-rs":
+		w.unevenDecimals = true
 	}
 	return w
 }
