@@ -18,6 +18,7 @@ type binder struct {
 	constants map[string]arrow.Array
 	// hopeful takes every test of a column that is no constant to be true.
 	hopeful bool
+	named   map[string]bool // collects the top-level fields, unless nil
 }
 
 // A target is where a path has got to.
@@ -107,6 +108,8 @@ func (b *binder) bind(n *expr.Node, in scope, negated bool) (*node, error) {
 		return b.fold(n, path.Steps[0].Name, negated)
 	case !path.FromElement && b.hopeful:
 		return constant(true), nil
+	case !path.FromElement && b.named != nil:
+		b.named[path.Steps[0].Name] = true
 	}
 	return (&clause{b, n, in.variable, negated}).follow(in.target, 0)
 }

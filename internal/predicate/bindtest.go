@@ -45,10 +45,11 @@ func (c *clause) bindTest(at target) (*node, error) {
 }
 
 func (c *clause) label() string {
+	text := expr.Shorten(c.source.Spell(c.variable), 80)
 	if c.negated {
-		return "not (" + c.source.Spell(c.variable) + ")"
+		return "not (" + text + ")"
 	}
-	return c.source.Spell(c.variable)
+	return text
 }
 
 // testKey is all that a test depends on, beside its syntax.

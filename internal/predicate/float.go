@@ -65,6 +65,9 @@ func (d domain) numberRange() (least, greatest string) {
 	return d.keyOfBits(d.signBit() | infinity), d.keyOfBits(infinity)
 }
 
+// negativeNaN returns the key just below that of -inf.
+func (d domain) negativeNaN() string { return d.keyOfBits(d.signBit() | stats.Infinity(d.width) + 1) }
+
 func (d domain) nans() keySet {
 	least, greatest := d.numberRange()
 	return d.below(least).union(d.from(d.after(greatest)))

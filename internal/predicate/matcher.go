@@ -21,26 +21,21 @@ func (f *Filter) Matcher(s *arrow.Schema) (*Matcher, error) {
 	if !f.IsSet() {
 		return nil, nil
 	}
-	rows := rootOf(s.Fields())
-	root, err := f.bind(&binder{order: f.Order}, target{field: rows, stored: rows})
+	rows, b := rootOf(s.Fields()), &binder{order: f.Order, named: map[string]bool{}}
+	root, err := f.bind(b, target{field: rows, stored: rows})
 	if err != nil {
 		return nil, err
 	}
 	m := &Matcher{evaluator: newEvaluator(root, rows)}
-	root.walk(func(n *node) {
-		if len(n.route) == 0 {
-			return
+	for i, field := range rows.Children {
+		if b.named[field.Name] {
+			m.fields = append(m.fields, i)
 		}
-		if index := slices.Index(rows.Children, n.route[0]); index >= 0 {
-			m.fields = append(m.fields, index)
-		}
-	})
-	slices.Sort(m.fields)
-	m.fields = slices.Compact(m.fields)
+	}
 	return m, nil
 }
 
-// Fields returns the top-level fields that the filter reads, in ascending order.
+// Fields returns the top-level fields that the filter names, in ascending order.
 func (m *Matcher) Fields() []int { return m.fields }
 
 // Match returns a bit for each row, set if it passes. The next call overwrites them.

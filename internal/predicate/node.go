@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/inlay-go/inlay/internal/expr"
 	"github.com/inlay-go/inlay/internal/schema"
 )
 
@@ -173,7 +174,7 @@ func mergeGroup(k kind, group []*node) *node {
 		for i, n := range group {
 			labels[i] = n.label()
 		}
-		return "(" + strings.Join(labels, word) + ")"
+		return "(" + expr.Shorten(strings.Join(labels, word), 120) + ")"
 	}
 	return merged.simplified()
 }

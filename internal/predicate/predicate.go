@@ -4,11 +4,13 @@ package predicate
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/inlay-go/inlay/internal/expr"
 	"github.com/inlay-go/inlay/internal/schema"
+	"github.com/inlay-go/inlay/internal/stats"
 )
 
 // Filter is an expression with its options. The zero Filter keeps every row.
@@ -37,6 +39,9 @@ type Predicate struct {
 	nodes      int
 	conjuncts  []*Conjunct
 	noSkipping bool
+
+	recognise sync.Once
+	writer    *stats.Writer
 }
 
 // Conjunct is a part of a filter that every row kept must pass.
@@ -131,7 +136,7 @@ func (p *Predicate) prepare() {
 }
 
 func (n *node) shapeTest(keys keySet, label string) *node {
-	test := &node{kind: nullTest, field: n.field, column: n.column, label: func() string { return "the list " + label }}
+	test := &node{kind: nullTest, field: n.field, column: n.column, label: func() string { return schema.FormatPath([]string{n.field.Name}) + " " + label }}
 	if keys != nil {
 		test.kind, test.test = lengthTest, newTest(lengths, keys)
 	}
