@@ -194,7 +194,7 @@ func (s *Source) Guesses() string {
 	if notes = append(notes, s.plan.Notes...); len(notes) == 0 {
 		return ""
 	}
-	return s.name() + ": " + strings.Join(notes, "; ")
+	return s.name() + ": " + strings.ReplaceAll(strings.Join(notes, "; "), "\n", `\n`)
 }
 
 // Close does nothing: the inputs belong to the caller.

@@ -72,9 +72,9 @@ func newSample(c *chunk.Chunk, start int, d Dialect) *sample {
 	return s
 }
 
-// leftovers counts the cells that another delimiter would split, and that are no numbers.
+// leftovers counts the cells under the first row that another delimiter would split, and that are no numbers.
 func (s *sample) leftovers() (n int) {
-	for _, r := range s.rows {
+	for _, r := range s.rows[1:] {
 		for i, value := range r.values {
 			if !r.cells[i].quoted && strings.ContainsAny(value, delimiters) && scalar.Kind([]byte(value)) == scalar.IsWord {
 				n++

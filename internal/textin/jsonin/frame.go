@@ -3,6 +3,7 @@ package jsonin
 import (
 	"bytes"
 	"errors"
+	"unicode/utf8"
 
 	"github.com/inlay-go/inlay/internal/textin/chunk"
 )
@@ -95,21 +96,26 @@ func (f *Frame) afterLastRecord(text []byte, inArray bool, depth int) (end int) 
 			if i == len(text) || text[i] == '\\' {
 				return end
 			} else if text[i] != '"' || depth <= outside {
-				return len(text)
+				return afterLastASCII(text)
 			}
 		case '{', '[':
 			if depth++; depth > f.MaxDepth+outside {
-				return len(text)
+				return afterLastASCII(text)
 			}
 		default:
 			if depth--; depth == outside {
 				end = i + 1
 			} else if depth < 0 {
-				return len(text)
+				return afterLastASCII(text)
 			}
 		}
 	}
 	return end
+}
+
+// afterLastASCII is a place to cut that splits no character.
+func afterLastASCII(text []byte) int {
+	return bytes.LastIndexFunc(text, func(r rune) bool { return r < utf8.RuneSelf }) + 1
 }
 
 // errStopped ends a walk over records that nobody waits for.

@@ -116,7 +116,7 @@ func (p *Profile) numberType(mark byte) schema.Node {
 // Spoiler returns the value that keeps a column as text which a reader would expect to be something else.
 func (p *Profile) Spoiler() (Witness, bool) {
 	t := p.Traits
-	if p.words > fewWords || p.typed == 0 || p.typed < p.words || t.Any(IsCode) {
+	if p.words > fewWords || p.typed <= p.words || t.Any(IsCode) {
 		return Witness{}, false
 	}
 	if t.Any(IsWord | IsDecorated | Doubtful) {

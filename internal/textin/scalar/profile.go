@@ -147,7 +147,7 @@ func classifyString(text []byte) Traits {
 
 func (p *Profile) classifyLiteral(text []byte) Traits {
 	if traits := p.classifyPlain(text); traits != 0 {
-		return traits &^ (EitherPoint | NotComma)
+		return traits&^(EitherPoint|NotComma) | when(traits.Any(EitherPoint), Fraction)
 	}
 	var n Number
 	if n.Parse(text, '.') {

@@ -1,0 +1,142 @@
+package scalar
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow/float16"
+
+	"github.com/inlay-go/inlay/internal/pool"
+)
+
+// checkNumber holds each way of reading a number to strconv and math/big.
+func checkNumber(t *testing.T, text string) {
+	want, err := strconv.ParseFloat(text, 64)
+	if got, ok := PlainFloat([]byte(text), '.'); ok && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
+		t.Fatalf("PlainFloat(%s) = %v, want %v", text, got, want)
+	}
+	if got, ok := PlainInteger([]byte(text)); ok && strconv.FormatInt(got, 10) != text && text != "-0" {
+		t.Fatalf("PlainInteger(%s) = %d", text, got)
+	}
+	var n Number
+	if !n.Parse([]byte(text), '.') || err != nil || n.count > MaxDigits || max(n.scale, -n.scale) > 1000 {
+		return
+	}
+	if got, ok := n.Float(64); !ok || math.Float64bits(got) != math.Float64bits(want) {
+		t.Fatalf("Float(%s) = %v, want %v", text, got, want)
+	}
+	exact, _ := new(big.Rat).SetString(text)
+	exact.Mul(exact, big.NewRat(1e5, 1))
+	w, ok := n.Scaled(40, 5)
+	if fits := exact.IsInt() && len(new(big.Int).Abs(exact.Num()).String()) <= 40; ok != fits {
+		t.Fatalf("Scaled(%s) fits: %t", text, ok)
+	}
+	wanted := new(big.Int).Mod(exact.Num(), new(big.Int).Lsh(big.NewInt(1), 256)).FillBytes(make([]byte, 32))
+	if slices.Reverse(wanted); ok && !slices.Equal(wanted, pool.Cast[byte](w[:])) {
+		t.Fatalf("Scaled(%s) = %x", text, w)
+	}
+	if ok && (w.Fits(64, true) != exact.Num().IsInt64() || w.Fits(64, false) != exact.Num().IsUint64()) {
+		t.Fatalf("Fits(%s) is wrong", text)
+	}
+}
+
+func TestNumbers(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range 20_000 {
+		value := rng.NormFloat64() * math.Pow10(rng.IntN(24)-8)
+		for _, text := range []string{
+			strconv.FormatFloat(value, 'f', -1, 64), strconv.FormatFloat(value, 'f', rng.IntN(24), 64), strconv.FormatFloat(value, 'e', rng.IntN(30), 64),
+		} {
+			checkNumber(t, text)
+		}
+		var n Number
+		if text := strconv.FormatFloat(value, "fe"[rng.IntN(2)], -1, 64); !n.Parse([]byte(text), '.') || !n.fitsDouble() {
+			t.Fatalf("%s is not taken for a double", text)
+		}
+	}
+}
+
+func FuzzNumber(f *testing.F) {
+	for _, seed := range []string{"0", "-1.50", "1e-5", "0.12345678901234567", "1,234.5", "92233720368547.75808"} {
+		f.Add(seed)
+	}
+	f.Fuzz(checkNumber)
+}
+
+func TestHalfRoundsToNearestEven(t *testing.T) {
+	const largest = 0x7BFF
+	value := func(bits uint16) float64 {
+		if bits < 0x400 {
+			return math.Ldexp(float64(bits), -24)
+		}
+		return float64(float16.FromBits(bits).Float32())
+	}
+	for bits := range uint16(largest) {
+		middle := (value(bits) + value(bits+1)) / 2
+		for from, want := range map[float64]uint16{
+			value(bits): bits, math.Nextafter(middle, 0): bits, middle: bits + bits%2, math.Nextafter(middle, 1e9): bits + 1,
+		} {
+			if got, ok := Half(from); !ok || got != want {
+				t.Fatalf("Half(%v) = %#x, want %#x", from, got, want)
+			}
+		}
+	}
+	if _, ok := Half(65520); ok {
+		t.Error("65520 fits")
+	}
+}
+
+func TestDatesAgreeWithPackageTime(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 2))
+	layouts := map[string]Order{
+		time.RFC3339Nano: AnyOrder, time.RFC1123Z: AnyOrder, "2006-01-02 15:04:05.000 -0700": AnyOrder, "2006/1/2 15:04:05Z07:00": AnyOrder,
+		"02.01.2006 15:04:05,000 -07:00": DayFirst, "1/2/2006, 3:04:05 PM GMT-0700": MonthFirst, "Monday, January 2, 2006 3:04:05pm -07:00": AnyOrder,
+	}
+	for range 3000 {
+		want := time.Unix(rng.Int64N(300e9)-60e9, 0).In(time.FixedZone("", (rng.IntN(96)-48)*900))
+		for layout, order := range layouts {
+			m := ParseDate([]byte(want.Format(layout)), order)
+			if got, ok := m.Ticks(time.Microsecond); !ok || !m.Suits(order) || !m.Traits.Any(Zoned) || got != want.UnixMicro() {
+				t.Fatalf("%s gave %+v", want.Format(layout), m)
+			}
+		}
+	}
+}
+
+func TestNotDates(t *testing.T) {
+	for _, text := range []string{"1900-02-29", "2024-13-01", "2024-01-00", "2024-01-011", "2024-01/01", "2024-01-01T", "2024-01-01 24:00",
+		"2024-01-01 23:59:60", "2024-01-01 13:00 PM", "2024-01-01 10:00 EST", "2024-01-01 10:00+24:00", "2024-01-01 10:00 UTC+",
+		"2024-01-01 10:00:00.0000000001", "May 2024", "Ma 1 2024", "1/2/202", "32/13/2024", "12345-01-01"} {
+		if m := ParseDate([]byte(text), AnyOrder); m.Traits != 0 {
+			t.Errorf("%s gave %+v", text, m)
+		}
+	}
+}
+
+func FuzzMoment(f *testing.F) {
+	for _, seed := range []string{"2024-02-29T23:59:59.5+05:30", "3/4/24 1:05 PM", "Mon, 2nd Jan 2006", "-25:00:01"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if m := ParseTime([]byte(text)); m.Traits != 0 && !m.Traits.Any(Doubtful) && (m.Nanos < 0 || m.Nanos >= nanosPerDay) {
+			t.Fatalf("%+v is no time of day", m)
+		}
+		m := ParseDate([]byte(text), DayFirst)
+		want, err := time.Parse(time.RFC3339Nano, text)
+		if got := time.Unix(m.Days*86400, m.Nanos); err == nil && m.Traits != 0 && !got.Equal(want) {
+			t.Fatalf("want %v, got %v", want, got)
+		}
+	})
+}
+
+func TestDecimalLengths(t *testing.T) {
+	if got := fmt.Sprint(Decimal(2, 0).Length, Decimal(3, 0).Length, Decimal(9, 0).Length, Decimal(38, 0).Length, Decimal(76, 0).Length); got != "1 2 4 16 32" {
+		t.Error(got)
+	}
+}
