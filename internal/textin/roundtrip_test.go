@@ -75,7 +75,7 @@ func TestEveryTypeAtItsExtremes(t *testing.T) {
 		"int64 v (INTEGER(64,false))":           "18446744073709551615",
 		"float v":                               `3.4028235e+38 1e-45 7.038531e-26 -0.0 "NaN" "Infinity" "-Infinity"`,
 		"double v":                              `1.7976931348623157e+308 5e-324 0.30000000000000004 -0.0 "NaN" "-Infinity"`,
-		"fixed_len_byte_array(2) v (FLOAT16)":   `65500.0 6e-8 0.1 -0.0 "NaN" "Infinity"`,
+		"fixed_len_byte_array(2) v (FLOAT16)":   `65504.0 6e-8 0.1 -0.0 "NaN" "Infinity"`,
 		"int32 v (DECIMAL(9,9))":                "-0.999999999 0.000000000",
 		"binary v (DECIMAL(76,1))":              "-" + strings.Repeat("9", 75) + ".9",
 		"int32 v (DATE)":                        `"-5877641-06-23" "+5881580-07-11" "0000-02-29" "-0001-01-01"`,

@@ -69,7 +69,7 @@ func Open(ctx context.Context, inputs []Input, options Options) (*Source, error)
 }
 
 // infer makes the plan: from the first chunks if sample is set and they leave no doubt, or else from all.
-func (s *Source) infer(ctx context.Context, sample bool) (err error) {
+func (s *Source) infer(ctx context.Context, sample bool) error {
 	s.shape, s.sampled = infer.NewRoot(&s.options.Types), false
 	workers := s.options.Concurrency
 	if sample {
@@ -90,8 +90,12 @@ func (s *Source) infer(ctx context.Context, sample bool) (err error) {
 			}
 		}
 	}
-	if s.plan, err = s.newPlan(); s.sampled && (err != nil || s.plan.Shaky) {
+	plan, err := s.newPlan()
+	if s.sampled && (err != nil || plan.Shaky) {
 		return s.infer(ctx, false)
+	}
+	if err == nil {
+		s.plan = plan
 	}
 	return err
 }
