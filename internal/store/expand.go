@@ -29,7 +29,7 @@ func (errNoFiles) Is(target error) bool { return target == fs.ErrNotExist }
 // for each input by the bytes of their paths.
 func (a *Access) Expand(ctx context.Context, inputs []string) ([]Entry, error) {
 	if len(inputs) > 1 {
-		inputs = slices.DeleteFunc(slices.Clone(inputs), isMarker)
+		inputs = slices.DeleteFunc(slices.Clone(inputs), IsMarker)
 	}
 	if len(inputs) == 0 {
 		return nil, errNoFiles("no files were named")
@@ -53,8 +53,8 @@ func (a *Access) Expand(ctx context.Context, inputs []string) ([]Entry, error) {
 	return slices.Concat(found...), nil
 }
 
-// isMarker recognises the likes of _SUCCESS among the names that a shell made of a glob.
-func isMarker(input string) bool {
+// IsMarker recognises the likes of _SUCCESS among the names that a shell made of a glob.
+func IsMarker(input string) bool {
 	base := filepath.Base(input)
 	return !IsURL(input) && strings.HasPrefix(base, "_") && !strings.HasSuffix(base, ".parquet") && !HasWildcard(base)
 }
