@@ -23,7 +23,7 @@ func (d Dense) Len() int {
 }
 
 // At returns a value's bytes.
-func (d Dense) At(i int) []byte {
+func (d *Dense) At(i int) []byte {
 	if d.Width == 0 {
 		return d.Data[d.Offsets[i]:d.Offsets[i+1]]
 	}

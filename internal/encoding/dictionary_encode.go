@@ -19,14 +19,11 @@ type Interner struct {
 	keys    []key    // by entry, unless values are words
 }
 
-// key is a value of up to 16 bytes itself, padded with zeros, or else its hash.
-type key struct {
-	low, high uint64
-	length    uint64
-	hash      uint64
-}
+// key is a short value itself, padded with zeros and ending in its length, or a longer one's hash and length.
+type key struct{ low, high uint64 }
 
 const (
+	shortKey = 15
 	// golden is 2^64 over the golden ratio. Multiplying by it spreads a range of integers without collisions.
 	golden     = 0x9E3779B97F4A7C15
 	firstSlots = 256
@@ -65,7 +62,7 @@ func (d *Interner) Truncate(n int) { d.entries, d.count = d.entries.Slice(0, n),
 // Intern sets the index of each value. It stops and returns false when the entries exceed limit bytes as PLAIN.
 func (d *Interner) Intern(indices []uint32, values Dense, limit int) bool {
 	for at, n := 0, values.Len(); at < n; at++ {
-		// The loops that find known values make no calls, which keeps their variables in registers.
+		// The loops that find most known values make no calls, which keeps their variables in registers.
 		var found int
 		var slot uint64
 		var missing key
@@ -75,7 +72,7 @@ func (d *Interner) Intern(indices []uint32, values Dense, limit int) bool {
 		case 8:
 			found, slot = findWords(d, indices[at:], pool.Cast[uint64](rest.Data))
 		default:
-			found, slot, missing = d.findBytes(indices[at:], rest)
+			found, slot, missing = d.findBytes(indices[at:], &rest)
 		}
 		if at += found; at == n {
 			break
@@ -107,45 +104,82 @@ func findWords[T uint32 | uint64](d *Interner, indices []uint32, values []T) (fo
 	return len(values), 0
 }
 
-// shortMasks keeps the first n of 16 bytes, by n.
-var shortMasks = func() (masks [17][2]uint64) {
+// shortMasks keeps the first n of shortKey bytes, by n.
+var shortMasks = func() (masks [shortKey + 1][2]uint64) {
 	for n := range masks {
 		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
 	}
 	return masks
 }()
 
-func (d *Interner) findBytes(indices []uint32, values Dense) (found int, slot uint64, missing key) {
+// keyOf returns the key of any value.
+func keyOf(value []byte) key {
+	if len(value) > shortKey {
+		return key{low: maphash.Bytes(longSeed, value), high: uint64(len(value)) | 1<<63}
+	}
+	var padded [16]byte
+	padded[shortKey] = byte(copy(padded[:], value))
+	return key{binary.LittleEndian.Uint64(padded[:]), binary.LittleEndian.Uint64(padded[8:])}
+}
+
+// keyAt is keyOf for a short value with 16 bytes to read. It has no branch on the length.
+func keyAt(wide *[16]byte, length uint32) key {
+	mask := &shortMasks[length]
+	return key{binary.LittleEndian.Uint64(wide[:]) & mask[0], binary.LittleEndian.Uint64(wide[8:])&mask[1] | uint64(length)<<56}
+}
+
+func (k key) hash() uint64 {
+	high, low := bits.Mul64(k.low^0xA0761D6478BD642F, k.high^0xE7037ED1A0B428DB)
+	return (high ^ low) * golden
+}
+
+// findShort sets indices for as long as the values are short, known, and have 16 bytes to read.
+func (d *Interner) findShort(indices []uint32, data []byte, offsets []uint32) (found int) {
 	slots, keys, shift := d.slots, d.keys, d.shift&63
-	indices = indices[:values.Len()]
-	for i := range indices {
-		value := values.At(i)
-		k := key{length: uint64(len(value))}
-		if len(value) > 16 {
-			k.low = maphash.Bytes(longSeed, value)
-		} else {
-			if cap(value) < 16 {
-				var padded [16]byte
-				value = padded[:copy(padded[:], value)]
-			}
-			mask, wide := &shortMasks[len(value)], value[:16]
-			k.low, k.high = binary.LittleEndian.Uint64(wide)&mask[0], binary.LittleEndian.Uint64(wide[8:])&mask[1]
+	start, ends := offsets[0], offsets[1:]
+	indices = indices[:len(ends)]
+	for i, end := range ends {
+		if end-start > shortKey || int(start)+16 > len(data) {
+			return i
 		}
-		high, low := bits.Mul64(k.low^0xA0761D6478BD642F, k.high^0xE7037ED1A0B428DB+k.length)
-		k.hash = (high ^ low) * golden
-		for slot := k.hash >> shift; ; slot = (slot + 1) & uint64(len(slots)-1) {
+		k := keyAt((*[16]byte)(data[start:]), end-start)
+		for slot := k.hash() >> shift; ; slot = (slot + 1) & uint64(len(slots)-1) {
 			index := slots[slot] - 1
 			if uint(index) >= uint(len(keys)) {
-				return i, slot, k
+				return i
 			}
-			if known := &keys[index]; (known.low^k.low)|(known.high^k.high)|(known.length^k.length) == 0 &&
-				(len(value) <= 16 || bytes.Equal(value, d.entries.At(int(index)))) {
+			if keys[index] == k {
 				indices[i] = index
 				break
 			}
 		}
+		start = end
 	}
-	return len(indices), 0, key{}
+	return len(ends)
+}
+
+// findBytes is findWords for values of any other kind. It also returns the unknown value's key.
+func (d *Interner) findBytes(indices []uint32, values *Dense) (found int, slot uint64, missing key) {
+	for n := values.Len(); found < n; found++ {
+		if values.Width == 0 && values.Offsets[found+1]-values.Offsets[found] <= shortKey {
+			if found += d.findShort(indices[found:], values.Data, values.Offsets[found:]); found == n {
+				break
+			}
+		}
+		value := values.At(found)
+		k := keyOf(value)
+		for slot = k.hash() >> d.shift; ; slot = (slot + 1) & uint64(len(d.slots)-1) {
+			index := d.slots[slot] - 1
+			if uint(index) >= uint(len(d.keys)) {
+				return found, slot, k
+			}
+			if d.keys[index] == k && (len(value) <= shortKey || bytes.Equal(value, d.entries.At(int(index)))) {
+				indices[found] = index
+				break
+			}
+		}
+	}
+	return found, 0, key{}
 }
 
 func (d *Interner) insert(value []byte, slot uint64, k key) {
@@ -176,7 +210,7 @@ func (d *Interner) rehash(size int) {
 		case 8:
 			hash = binary.LittleEndian.Uint64(d.entries.Data[8*i:]) * golden
 		default:
-			hash = d.keys[i].hash
+			hash = d.keys[i].hash()
 		}
 		slot := hash >> d.shift
 		for d.slots[slot] != 0 {
