@@ -22,20 +22,22 @@ const (
 
 var classes [(27 - smallestShift) << stepShift]sync.Pool
 
-// classOf returns the smallest class that holds size bytes, and its capacity.
+// classOf returns the smallest class that holds size bytes, and its capacity. Capacities lie a little
+// above round numbers, so that a round number of values fits with one more offset and the slack.
 func classOf(size int) (class, capacity int) {
-	size = max(size, 1<<smallestShift+1) - 1
+	const extra = 2 * Slack
+	size = max(size-extra, 1<<smallestShift+1) - 1
 	shift := bits.Len(uint(size)) - 1 - stepShift
 	step := size >> shift
-	return (shift+stepShift-smallestShift)<<stepShift + step - 1<<stepShift, (step + 1) << shift
+	return (shift+stepShift-smallestShift)<<stepShift + step - 1<<stepShift, (step+1)<<shift + extra
 }
 
 // Get returns a buffer of n bytes.
 func Get(n int) []byte {
-	if n+Slack > largest {
+	class, capacity := classOf(n + Slack)
+	if capacity > largest {
 		return Fresh(n)
 	}
-	class, capacity := classOf(n + Slack)
 	if first, ok := classes[class].Get().(*byte); ok {
 		return unsafe.Slice(first, capacity)[:n]
 	}
