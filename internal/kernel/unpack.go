@@ -1,0 +1,67 @@
+package kernel
+
+import "encoding/binary"
+
+// Unpack8 fills dst with values of up to 8 bits, packed least significant bit first from a bit position of src.
+func Unpack8(dst, src []byte, from, width int) {
+	src = packedBytes(src, from, len(dst), width)
+	if done := unpack8Vector(dst, src, from&7, width); done < len(dst) {
+		unpackGo(dst[done:], src, from&7+done*width, width)
+	}
+}
+
+// Unpack32 is Unpack8 for up to 32 bits. It returns the largest value.
+func Unpack32(dst []uint32, src []byte, from, width int) uint32 {
+	src = packedBytes(src, from, len(dst), width)
+	done, largest := unpack32Vector(dst, src, from&7, width)
+	if done < len(dst) {
+		largest = max(largest, unpackGo(dst[done:], src, from&7+done*width, width))
+	}
+	return largest
+}
+
+// Unpack64 is Unpack8 for up to 64 bits.
+func Unpack64(dst []uint64, src []byte, from, width int) {
+	src = packedBytes(src, from, len(dst), width)
+	if done := unpack64Vector(dst, src, from&7, width); done < len(dst) {
+		unpackGo(dst[done:], src, from&7+done*width, width)
+	}
+}
+
+// packedBytes checks that src has n values, and returns it from the first one to the end of its capacity.
+func packedBytes(src []byte, from, n, width int) []byte {
+	_ = src[:len(src):len(src)][:(from+n*width+7)>>3]
+	return src[from>>3 : cap(src)]
+}
+
+// wordBits is how many bits of a value an 8-byte load holds, wherever in a byte the value starts.
+const wordBits = 57
+
+func unpackGo[T byte | uint32 | uint64](dst []T, src []byte, from, width int) (largest T) {
+	mask := lowBits(width)
+	for ; width <= wordBits/4 && len(dst) >= 4 && from>>3+8 <= len(src); dst, from = dst[4:], from+4*width {
+		word, shift := binary.LittleEndian.Uint64(src[from>>3:])>>(from&7), width&15
+		a, b, c, d := T(word&mask), T(word>>shift&mask), T(word>>(2*shift)&mask), T(word>>(3*shift)&mask)
+		dst[0], dst[1], dst[2], dst[3], largest = a, b, c, d, max(largest, max(a, b), max(c, d))
+	}
+	for i := range dst {
+		if width <= wordBits && from>>3+8 <= len(src) {
+			dst[i] = T(binary.LittleEndian.Uint64(src[from>>3:]) >> (from & 7) & mask)
+		} else {
+			dst[i] = T(wordAt(src, from) & mask)
+		}
+		from, largest = from+width, max(largest, dst[i])
+	}
+	return largest
+}
+
+// Fill sets every element of dst to value.
+func Fill[T any](dst []T, value T) {
+	const byLoop = 32
+	for i := range dst[:min(len(dst), byLoop)] {
+		dst[i] = value
+	}
+	for done := byLoop; done < len(dst); done *= 2 {
+		copy(dst[done:], dst[:done])
+	}
+}

@@ -1,0 +1,7 @@
+package kernel
+
+func unpack8Vector(_, _ []byte, _, _ int) int { return 0 }
+
+func unpack32Vector(_ []uint32, _ []byte, _, _ int) (int, uint32) { return 0, 0 }
+
+func unpack64Vector(_ []uint64, _ []byte, _, _ int) int { return 0 }

@@ -1,0 +1,3 @@
+package kernel
+
+func widenVector(_ []pair, _ []byte, _ int) int { return 0 }
