@@ -114,3 +114,12 @@ func InRow(err error, row int64) error { return locate(err, func(e *Error) { e.r
 
 // AtOffset places err at a byte of the file.
 func AtOffset(err error, offset int64) error { return locate(err, func(e *Error) { e.offset = offset }) }
+
+// InPageUnlessPlaced places err in the data page at an offset, unless it has an offset already.
+func InPageUnlessPlaced(err error, index int, offset int64) error {
+	return locate(err, func(e *Error) {
+		if e.offset < 0 {
+			e.page, e.offset = index, offset
+		}
+	})
+}

@@ -56,6 +56,8 @@ type Column struct {
 	// Opaque marks an annotation that is unknown or misplaced. Values have
 	// their physical type, and bounds mean nothing.
 	Opaque bool
+	// WrappedInt96 marks INT96 from Spark, whose arithmetic overflows for the most distant times.
+	WrappedInt96 bool
 }
 
 // String spells the column as filters and projections do.

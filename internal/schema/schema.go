@@ -27,6 +27,7 @@ type Schema struct {
 type Options struct {
 	KeyValues       []format.KeyValue // the footer's
 	Int96Unit       arrow.TimeUnit
+	WrappedInt96    bool
 	StringsAsBinary bool
 }
 
@@ -35,6 +36,9 @@ func New(message *Node, options Options) *Schema {
 	b := builder{int96Unit: options.Int96Unit}
 	s := &Schema{Root: &Field{Name: message.Name, Kind: Struct, Node: message, Children: b.children(message, place{})}}
 	s.Columns = b.columns
+	for _, column := range s.Columns {
+		column.WrappedInt96 = options.WrappedInt96
+	}
 	var keys, values []string
 	for _, entry := range options.KeyValues {
 		if entry.Key == ArrowSchemaKey {
