@@ -1,0 +1,26 @@
+package inlay
+
+import "github.com/inlay-go/inlay/internal/fault"
+
+// The kinds of error, for [errors.Is]. A feature that inlay lacks gives [errors.ErrUnsupported].
+var (
+	// ErrNotParquet is the kind for a file of another format, or an empty one.
+	ErrNotParquet = fault.ErrNotParquet
+	// ErrCorrupt is the kind for a file that is cut, damaged or breaks the specification.
+	ErrCorrupt = fault.ErrCorrupt
+	// ErrLimit is the kind for input past a limit. The message names the option that moves it.
+	ErrLimit = fault.ErrLimit
+)
+
+// An Error says where something went wrong. Find it with [errors.As]. Its methods are
+//
+//	File() string             the file's name, or ""
+//	Column() string           the column's path, or ""
+//	RowGroup() (int, bool)    counted from 0
+//	Page() (int, bool)        among the column chunk's data pages
+//	Row() (int64, bool)
+//	Offset() (int64, bool)    in the file, in bytes
+//	Unwrap() error            the cause
+//
+// each with false for a part of the place that does not apply.
+type Error = fault.Error

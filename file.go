@@ -1,0 +1,71 @@
+package inlay
+
+import (
+	"context"
+	"io"
+	"iter"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/seal"
+)
+
+// A File is an open Parquet file. It serves any number of scans at once.
+type File struct {
+	sealed
+	file *scan.File
+}
+
+type sealed = seal.Seal
+
+// Open opens a local file and reads its footer.
+func Open(name string, options ...OpenOption) (*File, error) {
+	return open(options, func(o scan.OpenOptions) (*scan.File, error) { return scan.OpenPath(name, o) })
+}
+
+// NewFile reads the footer of a file of size bytes. Scans call r from several goroutines at once.
+func NewFile(r io.ReaderAt, size int64, options ...OpenOption) (*File, error) {
+	return open(options, func(o scan.OpenOptions) (*scan.File, error) { return scan.Open("", r, size, o) })
+}
+
+func open(options []OpenOption, with func(scan.OpenOptions) (*scan.File, error)) (*File, error) {
+	o := scan.Gather(options)
+	if o.Err != nil {
+		return nil, o.Err
+	}
+	file, err := with(o.Open)
+	if err != nil {
+		return nil, err
+	}
+	return &File{file: file}, nil
+}
+
+// Close closes the file that Open opened. It leaves the reader given to NewFile alone.
+// Batches that were retained stay valid.
+func (f *File) Close() error { return f.file.Close() }
+
+// Schema returns the schema of whole rows.
+func (f *File) Schema() *arrow.Schema { return f.file.Schema.Arrow() }
+
+// NumRows returns the number of rows in all row groups.
+func (f *File) NumRows() int64 { return f.file.Rows }
+
+// ScanSchema returns the schema that the batches of a scan would have, or the error that its options would cause.
+func (f *File) ScanSchema(options ...ScanOption) (*arrow.Schema, error) {
+	return f.file.ScanSchema(scan.Gather(options))
+}
+
+// Scan yields the rows that the options choose, in the file's order, as batches that are not empty.
+// An error comes with a nil batch and ends the sequence.
+//
+// A batch is released when the loop moves on; Retain keeps it. Leaving the loop or cancelling
+// the context stops the scan's goroutines, and the loop ends only when they have.
+func (f *File) Scan(ctx context.Context, options ...ScanOption) iter.Seq2[arrow.RecordBatch, error] {
+	return f.file.Scan(ctx, scan.Gather(options))
+}
+
+// Count returns the number of rows that Scan would yield. It reads only what a filter needs.
+func (f *File) Count(ctx context.Context, options ...ScanOption) (int64, error) {
+	return f.file.Count(ctx, scan.Gather(options))
+}

@@ -1,0 +1,137 @@
+// Package scan reads files into batches. It plans which rows and columns are
+// needed, and schedules the work on them: see run.go.
+package scan
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/inlay-go/inlay/internal/column"
+	"github.com/inlay-go/inlay/internal/fault"
+	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/schema"
+	"github.com/inlay-go/inlay/internal/source"
+)
+
+// DefaultMaxFooterSize bounds a footer unless an option says otherwise.
+const DefaultMaxFooterSize = 512 << 20
+
+// trailerSize is that of the footer's length and the magic.
+const trailerSize = 8
+
+// File is an open file. It serves concurrent scans.
+type File struct {
+	*column.File
+	FooterSize int64
+	closer     io.Closer
+}
+
+// OpenPath opens a local file.
+func OpenPath(name string, options OpenOptions) (*File, error) {
+	handle, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	var file *File
+	info, err := handle.Stat()
+	switch {
+	case err != nil:
+	case info.IsDir():
+		err = fault.InFile(fault.NotParquet("it is a folder"), name)
+	case info.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0:
+		err = fault.InFile(errors.New("it is a pipe, and a Parquet file is read from its end"), name)
+	default:
+		file, err = Open(name, handle, info.Size(), options)
+	}
+	if err != nil {
+		_ = handle.Close()
+		return nil, err
+	}
+	file.closer = handle
+	return file, nil
+}
+
+// Open reads a file's footer. The name is for messages.
+func Open(name string, r io.ReaderAt, size int64, options OpenOptions) (*File, error) {
+	f := &File{File: &column.File{Name: name, Reader: r, Size: size}}
+	footer, err := f.readFooter(cmp.Or(options.MaxFooterSize, DefaultMaxFooterSize))
+	if err == nil {
+		f.Footer, err = format.DecodeFileMetaData(footer)
+		err = fault.AtOffset(err, size-trailerSize-f.FooterSize)
+	}
+	if err == nil {
+		err = f.interpret(options)
+	}
+	if err != nil {
+		return nil, fault.InFile(err, name)
+	}
+	return f, nil
+}
+
+// Close closes the file if OpenPath opened it.
+func (f *File) Close() error {
+	if f.closer == nil {
+		return nil
+	}
+	return f.closer.Close()
+}
+
+func (f *File) readFooter(limit int64) ([]byte, error) {
+	var trailer [trailerSize]byte
+	if f.Size >= trailerSize+int64(len(format.Magic)) {
+		if err := source.ReadFull(f.Reader, trailer[:], f.Size-trailerSize); err != nil {
+			return nil, err
+		}
+	}
+	switch f.FooterSize = int64(binary.LittleEndian.Uint32(trailer[:])); {
+	case string(trailer[4:]) == format.EncryptedMagic:
+		return nil, fault.Unsupported("footer encryption")
+	case string(trailer[4:]) != format.Magic:
+		return nil, diagnose(f.Reader, f.Size)
+	case f.FooterSize > f.Size-trailerSize-int64(len(format.Magic)):
+		return nil, fault.Corrupt("the footer claims %d bytes of a file of %d", f.FooterSize, f.Size)
+	case f.FooterSize > limit:
+		return nil, fault.Limit("the footer has %d bytes, and MaxFooterSize is %d", f.FooterSize, limit)
+	}
+	footer := make([]byte, f.FooterSize)
+	return footer, source.ReadFull(f.Reader, footer, f.Size-trailerSize-f.FooterSize)
+}
+
+func (f *File) interpret(options OpenOptions) error {
+	root, err := schema.FromElements(f.Footer.Schema, cmp.Or(options.MaxSchemaDepth, schema.DefaultMaxDepth))
+	if err != nil {
+		return err
+	}
+	spark := slices.ContainsFunc(f.Footer.KeyValues, func(entry format.KeyValue) bool {
+		return strings.HasPrefix(entry.Key, "org.apache.spark")
+	})
+	unit, chosen := options.Int96Unit.Get()
+	if !chosen && spark {
+		unit = arrow.Microsecond
+	} else if !chosen {
+		unit = arrow.Nanosecond
+	}
+	f.Schema = schema.New(root, schema.Options{KeyValues: f.Footer.KeyValues, Int96Unit: unit, WrappedInt96: spark,
+		StringsAsBinary: options.StringsAsBinary})
+	// The footer's own row count is not used: some writers leave it at zero.
+	f.FirstRows = make([]int64, len(f.Footer.RowGroups))
+	for i := range f.Footer.RowGroups {
+		group := &f.Footer.RowGroups[i]
+		if group.NumRows < 0 || group.NumRows > math.MaxInt64/2-f.Rows {
+			return fault.InRowGroup(fault.Corrupt("it claims %d rows", group.NumRows), i)
+		} else if chunks := group.Chunks.Len(); chunks != len(f.Schema.Columns) && (group.NumRows > 0 || chunks > 0) {
+			return fault.InRowGroup(fault.Corrupt("it has %d columns, and the schema %d", chunks, len(f.Schema.Columns)), i)
+		}
+		f.FirstRows[i] = f.Rows
+		f.Rows += group.NumRows
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package inlay
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/rowset"
+	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/write"
+)
+
+// Select reads only the columns at the paths, in that order. A path is spelled as in a filter:
+// user.name, or "odd.name" in double quotes. It passes through lists, and names a map's parts
+// key and value. A map keeps its keys if any part of its values is selected, and with keys alone
+// it becomes a list. With no paths, batches have rows but no columns. Given again, Select adds.
+func Select(paths ...string) ScanOption {
+	return scanOption(func(o *scan.Options) { o.Select = append(append([]string{}, o.Select...), paths...) })
+}
+
+// RowRange reads the rows from start up to, not including, end. Rows count
+// from 0, before any filter. The range may reach past the last row.
+func RowRange(start, end int64) ScanOption {
+	return scanOption(func(o *scan.Options) {
+		if o.Rows = format.Some(rowset.Range{Start: start, End: end}); (start < 0 || end < start) && o.Err == nil {
+			o.Err = fmt.Errorf("RowRange is %d to %d, and must run forward from 0 or later", start, end)
+		}
+	})
+}
+
+// RowMask reads the rows whose value in mask is true. The mask has a value for every row, before any filter.
+func RowMask(mask *array.Boolean) ScanOption {
+	return scanOption(func(o *scan.Options) {
+		if o.Mask = mask; mask == nil && o.Err == nil {
+			o.Err = errors.New("RowMask is nil")
+		}
+	})
+}
+
+// Offset leaves out the first rows of those that the range, the mask and the filter keep.
+func Offset(rows int64) ScanOption {
+	return checked("Offset", rows, 0, func(o *scan.Options) { o.Offset = rows })
+}
+
+// Limit ends a scan after so many rows.
+func Limit(rows int64) ScanOption {
+	return checked("Limit", rows, 0, func(o *scan.Options) { o.Limit = format.Some(rows) })
+}
+
+// BatchSize sets the most top-level rows of a batch. The default is 65,536, or fewer for very wide rows.
+// A batch is shorter at the end of a row group, after a filter or mask, and where strings are very long.
+func BatchSize(rows int) ScanOption {
+	return checked("BatchSize", rows, 1, func(o *scan.Options) { o.BatchSize = rows })
+}
+
+// StringViews reads string and binary columns in Arrow's view layout, which spares a copy of every value.
+func StringViews() ScanOption { return scanOption(func(o *scan.Options) { o.StringViews = true }) }
+
+// Dictionaries reads the string and binary columns at or below the paths, or all of them if there
+// are no paths, as dictionary arrays with int32 indices. The dictionary may change from batch to batch.
+func Dictionaries(paths ...string) ScanOption {
+	return scanOption(func(o *scan.Options) { o.Dictionaries = append(append([]string{}, o.Dictionaries...), paths...) })
+}
+
+// ReuseBuffers recycles a batch's memory at its last Release, which is faster than leaving it to the
+// garbage collector. A string or slice taken from a batch is then valid only while the batch is.
+func ReuseBuffers() ScanOption { return scanOption(func(o *scan.Options) { o.ReuseBuffers = true }) }
+
+// An Option applies to both scanning and writing. Only this module makes them.
+type Option interface {
+	ScanOption
+	WriteOption
+}
+
+// Concurrency sets how many goroutines decode or encode at once, the caller's included.
+// The default is [runtime.GOMAXPROCS]. It changes neither the rows read nor the bytes written.
+func Concurrency(goroutines int) Option { return concurrency(goroutines) }
+
+type concurrency int
+
+func (c concurrency) ApplyScan(o *scan.Options) {
+	checked("Concurrency", int(c), 1, func(o *scan.Options) { o.Concurrency = int(c) })(o)
+}
+
+func (c concurrency) ApplyWrite(o *write.Options) {
+	if o.Concurrency = int(c); c < 1 {
+		o.Fail(fmt.Errorf("Concurrency is %d, and must be at least 1", c))
+	}
+}
