@@ -14,7 +14,8 @@ import (
 // planBudget bounds what a plan fetches before it is asked for.
 const planBudget = 32 << 20
 
-// A plan fetches segments ahead of their readers, and drops each when they have all passed it.
+// A plan fetches segments ahead of their readers. One that they have all passed stays until its
+// memory is needed, since a cursor may turn back for a dictionary.
 type plan struct {
 	object  *Object
 	ctx     context.Context
@@ -26,6 +27,7 @@ type plan struct {
 	mu     sync.Mutex
 	tracks []track    // by offset
 	queue  []*segment // those to prefetch, by when they will be needed
+	passed []*segment // those whose memory can be had, the oldest first
 	held   int64
 }
 
@@ -80,7 +82,7 @@ func (p *plan) segmentAt(offset int64) int {
 }
 
 func (p *plan) prefetch() {
-	for len(p.queue) > 0 && p.held+p.queue[0].Length <= planBudget {
+	for len(p.queue) > 0 && p.makeRoom(p.queue[0].Length) {
 		if s := p.queue[0]; s.users > 0 {
 			p.start(s)
 		}
@@ -88,10 +90,22 @@ func (p *plan) prefetch() {
 	}
 }
 
+// makeRoom frees passed segments until the budget has so many bytes left, and reports whether it has.
+func (p *plan) makeRoom(bytes int64) bool {
+	for ; p.held+bytes > planBudget && len(p.passed) > 0; p.passed = p.passed[1:] {
+		if s := p.passed[0]; s.users == 0 && s.bytes != nil {
+			pool.Put(s.bytes)
+			s.bytes, p.held = nil, p.held-s.Length
+		}
+	}
+	return p.held+bytes <= planBudget
+}
+
 func (p *plan) start(s *segment) {
 	if s.done != nil {
 		return
 	}
+	p.makeRoom(s.Length) // a reader that waits goes over the budget if it must
 	s.done, p.held = make(chan struct{}), p.held+s.Length
 	s.users++ // the fetch itself
 	p.fetches.Go(func() {
@@ -111,8 +125,7 @@ func (p *plan) leave(s *segment) {
 
 func (p *plan) drop(s *segment) {
 	if s.users--; s.users == 0 && s.done != nil {
-		pool.Put(s.bytes)
-		s.bytes, p.held = nil, p.held-s.Length
+		p.passed = append(p.passed, s)
 		p.prefetch()
 	}
 }
@@ -150,7 +163,7 @@ func (p *plan) readSome(b []byte, offset int64) (int, error) {
 func (p *plan) enter(s *segment) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if s.users == 0 {
+	if s.users == 0 && s.bytes == nil {
 		return false
 	}
 	s.users++
@@ -184,5 +197,6 @@ func (p *plan) Close() error {
 	p.tracks = nil
 	p.mu.Unlock()
 	p.fetches.Wait()
+	p.makeRoom(planBudget)
 	return nil
 }
