@@ -112,7 +112,9 @@ func decodeArrays(s site, e elements) decoder {
 func (d *decoding) entries(s site) (decoder, error) {
 	t, entry := s.goType, childrenOf(s.field.Type)[0]
 	pair := childrenOf(entry.Type)
-	paired := s.field.Type.ID() == arrow.MAP || len(pair) == 1 && pair[0].Name == "key" && t.Key().Kind() != reflect.Struct
+	isMap := s.field.Type.ID() == arrow.MAP
+	// A map of which only the keys are selected comes as a list of structs.
+	paired := isMap || len(pair) == 1 && pair[0].Name == "key" && (!isSet(t) || t.Key().Kind() != reflect.Struct || isTime(t.Key()))
 	keySite := s.element(t.Key(), entry)
 	if paired {
 		keySite = s.part(t.Key(), s.tag.within(s.tag.key), pair[0])
@@ -124,7 +126,9 @@ func (d *decoding) entries(s site) (decoder, error) {
 		return nil, err
 	}
 	var values elements
-	if s.field.Type.ID() == arrow.MAP && !isSet(t) {
+	if isMap && isSet(t) {
+		d.use(s) // so that it stays a map
+	} else if isMap {
 		if values, err = d.elements(s.part(t.Elem(), s.tag.ofValue(), pair[1])); err != nil {
 			return nil, err
 		}

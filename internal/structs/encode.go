@@ -80,7 +80,22 @@ func (s site) redirect(inner encoder, follow func(unsafe.Pointer) unsafe.Pointer
 	}
 }
 
-func dereference(p unsafe.Pointer) unsafe.Pointer { return *(*unsafe.Pointer)(p) }
+// dereference is redirect for pointers, without a call for each.
+func (s site) dereference(inner encoder) encoder {
+	if !s.field.Nullable {
+		return s.redirect(inner, func(p unsafe.Pointer) unsafe.Pointer { return *(*unsafe.Pointer)(p) })
+	}
+	return func(b *builder, from []unsafe.Pointer, offset uintptr) *failure {
+		to := b.spare.get(len(from))
+		defer b.spare.put(to)
+		for i, p := range from {
+			if p != nil {
+				to[i] = *(*unsafe.Pointer)(unsafe.Add(p, offset))
+			}
+		}
+		return inner(b, to, 0)
+	}
+}
 
 // present compiles an encoder under which only a nil pointer, a nil interface and an invalid sql.Null are null.
 func (e *compiler) present(s site) (encoder, error) {
@@ -91,7 +106,7 @@ func (e *compiler) present(s site) (encoder, error) {
 		return encodeJSON(s), e.store(s)
 	case t.Kind() == reflect.Pointer:
 		inner, err := e.present(s.as(t.Elem()))
-		return s.redirect(inner, dereference), err
+		return s.dereference(inner), err
 	case isSQLNull(t) && !spellsOut(t, s.field.Type):
 		inner, err := e.present(s.as(t.Field(0).Type))
 		valid := t.Field(1).Offset
@@ -173,7 +188,7 @@ func (e *compiler) structure(s site) (encoder, error) {
 		}
 		offsets[child] = m.offset
 		for _, pointer := range slices.Backward(m.via) {
-			encoders[child] = inner.redirect(shifted(encoders[child], offsets[child]), dereference)
+			encoders[child] = inner.dereference(shifted(encoders[child], offsets[child]))
 			offsets[child] = pointer.offset
 		}
 	}

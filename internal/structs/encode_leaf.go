@@ -21,7 +21,7 @@ var jsonNumberType = reflect.TypeFor[json.Number]()
 func encodeLeaf(s site) encoder {
 	t, id := s.goType, s.field.Type.ID()
 	switch _, counted := measureOf(s.field.Type); {
-	case s.isVerbatim():
+	case s.writesVerbatim():
 		return encodeVerbatim(s)
 	case id == arrow.BOOL && t.Kind() == reflect.Bool:
 		return gather[[1]byte]
@@ -33,12 +33,17 @@ func encodeLeaf(s site) encoder {
 		return encodeFixedBytes(s)
 	case id != arrow.STRING && id != arrow.BINARY:
 	case isStringOrBytes(t) && s.marshaler() == nil:
-		return encodeStrings(s)
+		return (&s).encodeStrings
 	case s.byteSource() != nil:
 		return s.eachBytes(s.byteSource())
 	}
 	return nil
 }
+
+// writesVerbatim leaves out times of day, whose range is checked.
+func (s site) writesVerbatim() bool { return s.isVerbatim() && !isTimeOfDay(s.field.Type) }
+
+func isTimeOfDay(t arrow.DataType) bool { return t.ID() == arrow.TIME32 || t.ID() == arrow.TIME64 }
 
 func encodeVerbatim(s site) encoder {
 	width := widthOf(s.field.Type)
@@ -161,7 +166,7 @@ func encodeNumbers(s site) encoder {
 	if decimal, ok := s.field.Type.(arrow.DecimalType); ok {
 		precision := int(decimal.GetPrecision())
 		allowed = func(n number) bool { return n.hasDigits(precision) }
-	} else if m, _ := measureOf(s.field.Type); m.quantity == span && s.field.Type.ID() != arrow.DURATION {
+	} else if m, _ := measureOf(s.field.Type); isTimeOfDay(s.field.Type) {
 		allowed = func(n number) bool { return n.small >= 0 && n.small <= secondsPerDay*powersOfTen[m.scale] }
 	}
 	return s.eachFixed(func(from, to unsafe.Pointer) error {
@@ -265,10 +270,10 @@ func (s site) marshaler() byteGetter {
 
 // byteSource returns nil unless the Go type has a form for a string or binary column.
 func (s site) byteSource() byteGetter {
-	if marshal, raw := s.marshaler(), s.rawSource(); marshal != nil || raw == nil {
+	marshal, raw := s.marshaler(), s.rawSource()
+	if marshal != nil || raw == nil {
 		return marshal
 	}
-	raw := s.rawSource()
 	return func(p unsafe.Pointer) ([]byte, error) { return raw(p), nil }
 }
 
@@ -294,26 +299,24 @@ func (s site) eachBytes(get byteGetter) encoder {
 }
 
 // encodeStrings takes byte slices too, which start as strings do.
-func encodeStrings(s site) encoder {
-	return func(b *builder, from []unsafe.Pointer, offset uintptr) *failure {
-		start, values := b.add(from)
-		ends, end := pool.Cast[int32](values)[:len(from)], len(b.data)
-		for i, p := range from {
-			if p != nil {
-				end += lengthAt(unsafe.Add(p, offset))
-			}
-			if ends[i] = int32(end); end > maxOffset {
-				return s.fail(start+i, errOverflow)
-			}
+func (s *site) encodeStrings(b *builder, from []unsafe.Pointer, offset uintptr) *failure {
+	start, values := b.add(from)
+	ends, end := pool.Cast[int32](values)[:len(from)], len(b.data)
+	for i, p := range from {
+		if p != nil {
+			end += lengthAt(unsafe.Add(p, offset))
 		}
-		data, used := extend(&b.data, end-len(b.data)), 0
-		for _, p := range from {
-			if p != nil {
-				used += copy(data[used:], *(*string)(unsafe.Add(p, offset)))
-			}
+		if ends[i] = int32(end); end > maxOffset {
+			return s.fail(start+i, errOverflow)
 		}
-		return nil
 	}
+	data, used := extend(&b.data, end-len(b.data)), 0
+	for _, p := range from {
+		if p != nil {
+			used += copy(data[used:], *(*string)(unsafe.Add(p, offset)))
+		}
+	}
+	return nil
 }
 
 func encodeJSON(s site) encoder {

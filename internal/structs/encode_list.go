@@ -81,7 +81,7 @@ func (e *compiler) list(s site) (encoder, error) {
 		length := s.goType.Len()
 		count = func(unsafe.Pointer) int { return length }
 	}
-	verbatim := element.isVerbatim() && !element.field.Nullable
+	verbatim := element.writesVerbatim() && !element.field.Nullable
 	return func(b *builder, from []unsafe.Pointer, offset uintptr) *failure {
 		total, f := s.addLists(b, from, offset, count)
 		if f != nil {
@@ -102,7 +102,7 @@ func (e *compiler) list(s site) (encoder, error) {
 			p = unsafe.Add(p, offset)
 			n := count(p)
 			if !inPlace {
-				p = dereference(p)
+				p = (*sliceHeader)(p).data
 			}
 			if verbatim && elements.n == 0 {
 				copy(extend(&child.values, n*int(size)), bytesAt(p, n*int(size)))
