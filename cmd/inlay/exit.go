@@ -1,15 +1,11 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"regexp"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +17,6 @@ const (
 	statusError    = 1
 	statusUsage    = 2
 	statusFindings = 3
-	statusSignal   = 128 // plus the signal's number, as shells have it
 )
 
 // exitError is an error with the status that it ends the command with. Without a cause, nothing is printed.
@@ -54,13 +49,9 @@ func markFailures(cmd *cobra.Command) {
 }
 
 // conclude prints what went wrong, if anything, and returns the exit status.
-func conclude(ctx context.Context, cmd *cobra.Command, err error) int {
+func conclude(cmd *cobra.Command, err error) int {
 	if err == nil || errors.Is(err, errClosedPipe) {
 		return 0
-	}
-	exit, interrupted := errors.AsType[*exitError](context.Cause(ctx))
-	if interrupted {
-		return exit.status
 	}
 	exit, marked := errors.AsType[*exitError](err)
 	if !marked {
@@ -85,6 +76,9 @@ func note(format string, args ...any) {
 		}
 		lines[i] = strings.Join(cells, "\t")
 	}
+	if barShown.Load() {
+		fmt.Fprint(os.Stderr, eraseLine)
+	}
 	fmt.Fprintln(os.Stderr, "inlay:", strings.Join(lines, "\n"))
 }
 
@@ -95,6 +89,7 @@ var optionFlags = map[string]string{
 	"MaxFilterDepth":  "--max-filter-depth",
 	"MaxFooterSize":   "--max-footer-size",
 	"MaxSchemaDepth":  "--max-schema-depth",
+	"StringViews":     "--string-views",
 	"StringsAsBinary": "--strings-as-binary",
 }
 
@@ -115,32 +110,4 @@ func withFlagNames(err error) string {
 		}
 		return match
 	})
-}
-
-// cleanupTime is how long an interrupted command may take to remove its temporary files and uploads.
-const cleanupTime = 10 * time.Second
-
-// interruptible returns a context that Ctrl-C and its kin cancel. A second signal ends the process at once.
-func interruptible(parent context.Context) (ctx context.Context, stop func()) {
-	ctx, cancel := context.WithCancelCause(parent)
-	signals := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(s) { // as under nohup
-			signal.Notify(signals, s)
-		}
-	}
-	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error, after which cleanup runs
-	go func() {
-		select {
-		case s := <-signals:
-			signal.Stop(signals)
-			status := statusSignal + int(s.(syscall.Signal))
-			cancel(&exitError{status: status})
-			time.Sleep(cleanupTime)
-			os.Exit(status)
-		case <-ctx.Done():
-			signal.Stop(signals)
-		}
-	}()
-	return ctx, func() { cancel(nil) }
 }

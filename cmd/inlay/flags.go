@@ -11,6 +11,8 @@ import (
 	"unicode"
 
 	"github.com/spf13/cobra"
+
+	"github.com/inlay-go/inlay/internal/schema"
 )
 
 // flagValue adapts a parsing function to the flag package. Its errors are usage errors.
@@ -25,20 +27,34 @@ func (v flagValue) Set(text string) error { return v.set(text) }
 
 // funcFlag adds a flag that calls set for each use. kind names its value in help.
 func funcFlag(cmd *cobra.Command, name, kind, usage string, set func(string) error) {
-	cmd.Flags().Var(flagValue{kind, set}, name, usage)
+	cmd.Flags().VarP(flagValue{kind, set}, name, shorthands[name], usage)
 }
+
+var shorthands = map[string]string{"columns": "c", "where": "w", "limit": "n"}
 
 // choiceFlag adds a flag whose value is one of a few words.
 func choiceFlag(cmd *cobra.Command, value *string, name, usage string, choices ...string) {
-	funcFlag(cmd, name, strings.Join(choices, "|"), usage, func(text string) error {
+	wordFlag(cmd, name, usage, choices, func(i int) { *value = choices[i] })
+}
+
+// wordFlag is choiceFlag for callers that want the word's index.
+func wordFlag(cmd *cobra.Command, name, usage string, choices []string, set func(int)) {
+	kind := strings.Join(choices, "|")
+	if len(kind) > longestKind {
+		kind, usage = "NAME", usage+": "+strings.Join(choices, ", ")
+	}
+	funcFlag(cmd, name, kind, usage, func(text string) error {
 		i, err := choose(text, choices)
 		if err == nil {
-			*value = choices[i]
+			set(i)
 		}
 		return err
 	})
 	completeFlag(cmd, name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }
+
+// longestKind keeps the flags' column of help narrow.
+const longestKind = 21
 
 func choose(text string, choices []string) (int, error) {
 	if i := slices.Index(choices, strings.ToLower(text)); i >= 0 {
@@ -55,13 +71,18 @@ func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc
 // countFlag adds a flag for a whole number of at least floor.
 func countFlag[N int | int64](cmd *cobra.Command, value *N, name string, floor N, usage string) {
 	funcFlag(cmd, name, "N", usage, func(text string) error {
-		n, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64)
-		if err != nil || n < int64(floor) || int64(N(n)) != n {
-			return fmt.Errorf("want a whole number of at least %d", floor)
-		}
-		*value = N(n)
-		return nil
+		n, err := parseCount(text, floor)
+		*value = n
+		return err
 	})
+}
+
+func parseCount[N int | int64](text string, floor N) (N, error) {
+	n, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64)
+	if err != nil || n < int64(floor) || int64(N(n)) != n {
+		return 0, fmt.Errorf("want a whole number of at least %d", floor)
+	}
+	return N(n), nil
 }
 
 // sizeFlag adds a flag for a number of bytes, such as 4096, 64KiB or 1.5GB.
@@ -95,12 +116,24 @@ func parseSize(text string) (int64, error) {
 
 // columnsFlag adds a flag for column paths, given with commas between them or by repeating the flag.
 func columnsFlag(cmd *cobra.Command, paths *[]string, name, usage string) {
-	funcFlag(cmd, name, "COLUMNS", usage, func(text string) error {
-		for _, path := range splitOutsideQuotes(text, ',') {
-			if path == "" {
-				return errors.New("want column names with commas between them")
+	listFlag(cmd, name, "COLUMNS", usage, func(path string) error {
+		*paths = append(*paths, path)
+		_, err := schema.ParsePath(path)
+		return err
+	})
+	completeFlag(cmd, name, completeColumns)
+}
+
+// listFlag adds a flag that calls add for each of the items between its commas.
+func listFlag(cmd *cobra.Command, name, kind, usage string, add func(item string) error) {
+	funcFlag(cmd, name, kind, usage, func(text string) error {
+		for _, item := range splitOutsideQuotes(text, ',') {
+			if item == "" {
+				return errors.New("an item of the list is empty")
 			}
-			*paths = append(*paths, path)
+			if err := add(item); err != nil {
+				return err
+			}
 		}
 		return nil
 	})

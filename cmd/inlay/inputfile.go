@@ -21,12 +21,13 @@ type inputFile struct {
 	Name string // for messages
 	Head []byte // the first bytes, up to headSize
 
-	ctx         context.Context
-	file        *os.File
-	pipe        io.Reader // what follows Head, if the file cannot seek
-	start, size int64     // if it can
-	spool       string    // a temporary copy that is still to be removed
-	position    atomic.Int64
+	ctx   context.Context
+	file  *os.File
+	pipe  io.Reader // what follows Head, if the file cannot seek
+	start int64     // where the input begins in the file, if it can
+	spool string    // a temporary copy that is still to be removed
+
+	size, position atomic.Int64 // which the progress bar reads
 }
 
 func openInputFile(ctx context.Context, name string) (*inputFile, error) {
@@ -63,7 +64,7 @@ func (f *inputFile) readHead() error {
 		if f.start, err = f.file.Seek(0, io.SeekCurrent); err != nil {
 			return err
 		}
-		f.size = max(info.Size()-f.start, 0)
+		f.size.Store(max(info.Size()-f.start, 0))
 		r = f.Reader()
 	} else {
 		f.pipe = interruptibleReader(f.ctx, f.file)
@@ -90,7 +91,7 @@ func (f *inputFile) Reader() io.Reader {
 	if f.pipe != nil {
 		return io.MultiReader(bytes.NewReader(f.Head), f.pipe)
 	}
-	return io.NewSectionReader(f, 0, f.size)
+	return io.NewSectionReader(f, 0, f.size.Load())
 }
 
 // Seekable gives random access to the input, which it first copies to a temporary file if it is a pipe.
@@ -100,7 +101,7 @@ func (f *inputFile) Seekable() (r io.ReaderAt, size int64, err error) {
 			return nil, 0, fault.InFile(fmt.Errorf("copying to a temporary file: %w", err), f.Name)
 		}
 	}
-	return f, f.size, nil
+	return f, f.size.Load(), nil
 }
 
 func (f *inputFile) copyToTemporary() error {
@@ -111,7 +112,8 @@ func (f *inputFile) copyToTemporary() error {
 	if os.Remove(spool.Name()) != nil { // without a name, not even a kill leaves it behind
 		f.spool = spool.Name()
 	}
-	f.size, err = io.Copy(spool, f.Reader())
+	size, err := io.Copy(spool, f.Reader())
+	f.size.Store(size)
 	f.file.Close()
 	f.file, f.pipe = spool, nil
 	return err

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -14,7 +16,12 @@ const (
 	progressDelay    = 300 * time.Millisecond
 	progressInterval = 100 * time.Millisecond
 	progressSteps    = 1000
+
+	eraseLine = "\r\x1b[K"
 )
+
+// barShown tells messages that they must erase the bar first.
+var barShown atomic.Bool
 
 // showProgress draws a bar on stderr, if that is a terminal, until stop is called, which erases it.
 // Another goroutine polls measure for the work done, its total (0 if unknown) and a label.
@@ -26,18 +33,22 @@ func showProgress(measure func() (done, total int64, label string)) (stop func()
 	go func() {
 		defer close(finished)
 		var bar *progressbar.ProgressBar
+		var measurable bool
 		for wait := progressDelay; ; wait = progressInterval {
 			select {
 			case <-quit:
-				if bar != nil {
-					_ = bar.Clear()
+				if barShown.Swap(false) {
+					fmt.Fprint(os.Stderr, eraseLine)
 				}
 				return
 			case <-time.After(wait):
 			}
 			done, total, label := measure()
-			if bar == nil {
-				bar = newBar(total > 0)
+			if bar == nil || measurable != (total > 0) {
+				measurable = total > 0
+				bar = newBar(measurable)
+				barShown.Store(true)
+				fmt.Fprint(os.Stderr, eraseLine)
 			}
 			bar.Describe(text.Printable(label))
 			if total > 0 {

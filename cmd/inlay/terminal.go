@@ -22,6 +22,7 @@ var stdout io.Writer = standardOutput{}
 type standardOutput struct{}
 
 func (standardOutput) Write(b []byte) (int, error) {
+	printing.Store(true)
 	n, err := os.Stdout.Write(b)
 	if errors.Is(err, syscall.EPIPE) {
 		return n, errClosedPipe

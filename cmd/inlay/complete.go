@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/schema"
+)
+
+// completionTime is how long a key press may wait for a schema.
+const completionTime = 2 * time.Second
+
+// completeColumns offers the columns of the first input for the last item of a list. It
+// reads only local files and folders, and no pipe, which would lose what it gave.
+func completeColumns(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveKeepOrder
+	if len(args) == 0 {
+		return nil, directive
+	}
+	if info, err := os.Stat(args[0]); err != nil || !info.IsDir() && !info.Mode().IsRegular() {
+		return nil, directive
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionTime)
+	defer cancel()
+	root, err := fieldsOf(ctx, args[0])
+	if err != nil {
+		return nil, directive
+	}
+	items := splitOutsideQuotes(typed, ',')
+	last := items[len(items)-1]
+	var offers []cobra.Completion
+	for _, path := range appendPaths(nil, root, nil) {
+		if strings.HasPrefix(path, last) {
+			offers = append(offers, strings.TrimSuffix(typed, last)+path)
+		}
+	}
+	return offers, directive
+}
+
+func fieldsOf(ctx context.Context, name string) (*schema.Field, error) {
+	in := inputFlags{tentative: true}
+	input, err := in.open(ctx, []string{name})
+	if err != nil {
+		return nil, err
+	}
+	defer input.Close()
+	message, err := messageOf(input, &scan.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return schema.New(message, schema.Options{}).Root, nil
+}
+
+func appendPaths(paths []string, f *schema.Field, names []string) []string {
+	for f.Repeats() {
+		f = f.Children[0]
+	}
+	for _, child := range f.Children {
+		names := append(names, child.Name)
+		paths = appendPaths(append(paths, schema.FormatPath(names)), child, names)
+	}
+	return paths
+}

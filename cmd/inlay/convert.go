@@ -1,0 +1,154 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/schema"
+	"github.com/inlay-go/inlay/internal/stats"
+	"github.com/inlay-go/inlay/internal/stream"
+	"github.com/inlay-go/inlay/internal/text"
+)
+
+type conversion struct {
+	selection selectionFlags
+	output    outputFlags
+
+	rows, expected atomic.Int64 // written so far, and in all if that is known
+}
+
+func convertCommand() *cobra.Command {
+	var c conversion
+	cmd := &cobra.Command{
+		Use:   "convert INPUT... OUTPUT",
+		Short: "Write rows to a file: rewrite, merge or change format",
+		Long: `Convert writes the rows of its inputs to one output, in the format that the
+output's extension names. The output appears whole or not at all.`,
+		Example: `  inlay convert data.csv data.parquet
+  inlay convert jan.parquet feb.parquet both.parquet --compression zstd:9,photo=none
+  inlay convert all.parquet recent.parquet --where "day >= '2024-01-01'" --bloom id
+  inlay convert data.parquet data.csv.gz`,
+		Args: wantArgs("INPUT...", "OUTPUT"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			inputs, output := args[:len(args)-1], args[len(args)-1]
+			if err := c.checkFlags(cmd, output); err != nil {
+				return err
+			}
+			return c.run(cmd.Context(), inputs, output)
+		},
+	}
+	c.output.register(cmd)
+	c.selection.register(cmd)
+	return cmd
+}
+
+// checkFlags refuses settings that the output's format would ignore.
+func (c *conversion) checkFlags(cmd *cobra.Command, output string) error {
+	format, err := c.output.formatOf(output)
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		if err == nil && format.name != parquetName && sectionOf(f) == parquetSection {
+			err = usageError("--%s is for Parquet, and the output is %s", f.Name, format.name)
+		}
+	})
+	return err
+}
+
+func (c *conversion) run(ctx context.Context, inputs []string, output string) error {
+	if err := c.output.checkFree(output); err != nil { // before inference reads a whole input
+		return err
+	}
+	stop := func() {}
+	if output != "-" || !isTerminal(os.Stdout) {
+		stop = showProgress(c.progress)
+	}
+	defer stop()
+	c.selection.tentative = len(inputs) == 1 && c.output.canRestart(output)
+	input, options, err := c.selection.open(ctx, inputs)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	if _, once := input.(*streamTable); !once && !options.Filter.IsSet() && isTerminal(os.Stderr) {
+		counting := *options
+		counting.Metrics = nil
+		expected, _ := input.Count(ctx, &counting) // the scan meets the same error
+		c.expected.Store(expected)
+	}
+	for err = stream.ErrRestart; errors.Is(err, stream.ErrRestart); {
+		c.rows.Store(0)
+		err = c.write(ctx, input, options, output)
+	}
+	if stop(); err != nil {
+		return err
+	}
+	return printMetrics(options)
+}
+
+func (c *conversion) progress() (done, total int64, label string) {
+	rows := c.rows.Load()
+	if done, total = rows, c.expected.Load(); total == 0 {
+		done, total = c.selection.position()
+	}
+	return done, total, text.Count(rows, "row")
+}
+
+func (c *conversion) write(ctx context.Context, input table, options *scan.Options, output string) error {
+	rows, err := input.ScanSchema(options)
+	if err != nil {
+		return err
+	}
+	if c.output.parquet.Message, err = c.message(input, options); err != nil {
+		return err
+	}
+	c.output.parquet.Concurrency = options.Concurrency
+	rows = withoutStaleMetadata(rows, options.Select != nil || c.selection.schemaFile != "")
+	to, err := c.output.create(ctx, output, rows)
+	if err != nil {
+		return err
+	}
+	return copyRows(ctx, input, options, countingSink{to, &c.rows})
+}
+
+// message returns the Parquet schema to write with, or nil for the one that the Arrow schema implies.
+// An input that took --schema has used it up: it describes that input, and so the output only if all columns go there.
+func (c *conversion) message(input table, options *scan.Options) (*schema.Node, error) {
+	if !c.selection.schemaTaken {
+		if given, err := c.selection.readSchemaFile(); given != nil || err != nil {
+			return given, err
+		}
+	}
+	return describedMessage(input, options), nil
+}
+
+// schemaKeys are the entries in which other engines keep their own copy of the schema, and trust it over the file's.
+var schemaKeys = []string{"org.apache.spark.sql.parquet.row.metadata", "parquet.avro.schema", "avro.schema", "iceberg.schema"}
+
+// withoutStaleMetadata drops the entries that would be untrue of the output.
+func withoutStaleMetadata(rows *arrow.Schema, reshaped bool) *arrow.Schema {
+	var keys, values []string
+	for i, key := range rows.Metadata().Keys() {
+		if stale := key == stats.RepairedKey || reshaped && slices.Contains(schemaKeys, key); !stale {
+			keys, values = append(keys, key), append(values, rows.Metadata().Values()[i])
+		}
+	}
+	metadata := arrow.NewMetadata(keys, values)
+	return arrow.NewSchema(rows.Fields(), &metadata)
+}
+
+type countingSink struct {
+	sink
+	rows *atomic.Int64
+}
+
+func (s countingSink) Write(batch arrow.RecordBatch) error {
+	s.rows.Add(batch.NumRows())
+	return s.sink.Write(batch)
+}

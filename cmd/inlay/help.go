@@ -1,0 +1,68 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/inlay-go/inlay/internal/text"
+)
+
+const sectionKey = "section"
+
+// inSection puts the flags that add creates under a title of their own in help.
+func inSection(cmd *cobra.Command, title string, add func()) {
+	cmd.Flags().SortFlags = false
+	before := map[string]bool{}
+	cmd.Flags().VisitAll(func(f *pflag.Flag) { before[f.Name] = true })
+	add()
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		if !before[f.Name] && sectionOf(f) == "" {
+			_ = cmd.Flags().SetAnnotation(f.Name, sectionKey, []string{title}) // the flag exists
+		}
+	})
+}
+
+func sectionOf(f *pflag.Flag) string { return strings.Join(f.Annotations[sectionKey], "") }
+
+func printUsage(cmd *cobra.Command) error {
+	style := styleOf(os.Stdout)
+	var blocks []string
+	block := func(title, body string) {
+		if body != "" {
+			blocks = append(blocks, style.Paint(text.Bold, title+":")+"\n"+strings.TrimRight(body, "\n")+"\n")
+		}
+	}
+	var commands strings.Builder
+	for _, sub := range cmd.Commands() {
+		if sub.IsAvailableCommand() {
+			fmt.Fprintf(&commands, "  %-*s %s\n", sub.NamePadding(), sub.Name(), sub.Short)
+		}
+	}
+	if cmd.HasAvailableSubCommands() {
+		block("Usage", fmt.Sprintf("  %s COMMAND [flags]\n  %[1]s COMMAND --help", cmd.CommandPath()))
+	} else {
+		block("Usage", "  "+cmd.UseLine())
+	}
+	block("Commands", commands.String())
+	block("Examples", cmd.Example)
+	var titles []string
+	sections := map[string]*pflag.FlagSet{}
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		title := cmp.Or(sectionOf(f), "Flags")
+		if !slices.Contains(titles, title) {
+			titles, sections[title] = append(titles, title), &pflag.FlagSet{}
+		}
+		sections[title].AddFlag(f)
+	})
+	for _, title := range titles {
+		block(title, sections[title].FlagUsagesWrapped(style.Width))
+	}
+	_, err := fmt.Fprint(cmd.OutOrStdout(), strings.Join(blocks, "\n"))
+	return err
+}

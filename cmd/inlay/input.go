@@ -1,0 +1,237 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/spf13/cobra"
+
+	"github.com/inlay-go/inlay/internal/fault"
+	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/schema"
+	"github.com/inlay-go/inlay/internal/stream"
+)
+
+// table is what commands read: a Parquet file, a dataset, or a stream in another format.
+type table interface {
+	ScanSchema(*scan.Options) (*arrow.Schema, error)
+	Scan(context.Context, *scan.Options) iter.Seq2[arrow.RecordBatch, error]
+	Count(context.Context, *scan.Options) (int64, error)
+	Close() error
+}
+
+// inputFormat is a kind of file that can be read.
+type inputFormat struct {
+	name       string
+	extensions []string               // in lower case, with the dot
+	sniff      func(head []byte) bool // asked when no extension matches; may be nil
+	// open reads neighbouring inputs of this format as one source. The files are closed by the caller.
+	open func(ctx context.Context, in *inputFlags, files []*inputFile) (stream.Source, error)
+}
+
+// inputFormats lists the formats in the order in which they sniff: those with magic bytes first.
+func inputFormats() []inputFormat {
+	return []inputFormat{
+		parquetInput(),
+		arrowInput(),
+	}
+}
+
+// inputFlags says how inputs are opened.
+type inputFlags struct {
+	parquetFlags
+	format      string
+	schemaFile  string
+	schemaTaken bool
+
+	// tentative lets a source guess its schema, and end with stream.ErrRestart if it was wrong.
+	tentative bool
+	opened    atomic.Pointer[[]*inputFile] // for the progress bar
+}
+
+func (in *inputFlags) register(cmd *cobra.Command) {
+	var names []string
+	for _, format := range inputFormats() {
+		names = append(names, format.name)
+	}
+	inSection(cmd, "Input", func() {
+		choiceFlag(cmd, &in.format, "input-format", "what the input is, if its name and first bytes do not tell", names...)
+		cmd.Flags().StringVar(&in.schemaFile, "schema", "", "a `FILE` with the schema in message syntax, as inlay schema prints it")
+	})
+	in.parquetFlags.register(cmd)
+}
+
+// message returns the schema that --schema gives, or nil, to a format that reads by it.
+func (in *inputFlags) message() (*schema.Node, error) {
+	in.schemaTaken = true
+	return in.readSchemaFile()
+}
+
+func (in *inputFlags) readSchemaFile() (*schema.Node, error) {
+	if in.schemaFile == "" {
+		return nil, nil
+	}
+	text, err := os.ReadFile(in.schemaFile)
+	if err != nil {
+		return nil, pathError(in.schemaFile, err)
+	}
+	message, err := schema.Parse(string(text))
+	return message, fault.InFile(err, in.schemaFile)
+}
+
+// open returns the rows of all inputs as one table.
+func (in *inputFlags) open(ctx context.Context, names []string) (_ table, err error) {
+	if first := slices.Index(names, "-"); first >= 0 && slices.Contains(names[first+1:], "-") {
+		return nil, usageError("standard input can be read only once")
+	}
+	var files []*inputFile
+	var formats []inputFormat
+	defer func() {
+		if err != nil {
+			closeAll(files)
+		}
+	}()
+	for _, name := range names {
+		file, err := openInputFile(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		files, formats = append(files, file), append(formats, in.formatOf(file))
+	}
+	if len(files) == 1 && formats[0].name == parquetName {
+		file, err := in.parquetFrom(files[0])
+		if err != nil {
+			return nil, err
+		}
+		return file, nil
+	}
+	in.opened.Store(&files)
+	var parts []stream.Part
+	for start, end := 0, 0; start < len(files); start = end {
+		for end < len(files) && formats[end].name == formats[start].name {
+			end++
+		}
+		source, err := formats[start].open(ctx, in, files[start:end])
+		if err != nil {
+			closeAll(parts)
+			return nil, err
+		}
+		parts = append(parts, stream.Part{Name: files[start].Name, Source: source})
+	}
+	source, err := concat(parts)
+	if err != nil {
+		return nil, err
+	}
+	return &streamTable{stream.Table{Source: source}, files}, nil
+}
+
+// formatOf goes by --input-format, then the name, then the first bytes. What nothing
+// claims is left to the Parquet reader, whose error says what it looks like.
+func (in *inputFlags) formatOf(file *inputFile) inputFormat {
+	formats := inputFormats()
+	for _, claims := range []func(inputFormat) bool{
+		func(f inputFormat) bool { return f.name == in.format },
+		func(f inputFormat) bool { return hasExtension(file.Name, f.extensions) },
+		func(f inputFormat) bool { return f.sniff != nil && f.sniff(file.Head) },
+	} {
+		if i := slices.IndexFunc(formats, claims); i >= 0 {
+			return formats[i]
+		}
+	}
+	return parquetInput()
+}
+
+func hasExtension(name string, extensions []string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(extensions, func(extension string) bool { return strings.HasSuffix(name, extension) })
+}
+
+// position returns how far reading has come in inputs that go from front to back, and
+// their size. The size is 0 for other inputs, and while one is a pipe.
+func (in *inputFlags) position() (done, total int64) {
+	if files := in.opened.Load(); files != nil {
+		for _, file := range *files {
+			size := file.size.Load()
+			if size == 0 {
+				return 0, 0
+			}
+			done, total = done+file.position.Load(), total+size
+		}
+	}
+	return done, total
+}
+
+// eachFile makes an inputFormat's open function from one that reads a single file.
+func eachFile(open func(context.Context, *inputFlags, *inputFile) (stream.Source, error)) func(context.Context, *inputFlags, []*inputFile) (stream.Source, error) {
+	return func(ctx context.Context, in *inputFlags, files []*inputFile) (stream.Source, error) {
+		var parts []stream.Part
+		for _, file := range files {
+			source, err := open(ctx, in, file)
+			if err != nil {
+				closeAll(parts)
+				return nil, err
+			}
+			parts = append(parts, stream.Part{Name: file.Name, Source: source})
+		}
+		return concat(parts)
+	}
+}
+
+func concat(parts []stream.Part) (stream.Source, error) {
+	source, err := stream.Concat(parts)
+	if err != nil {
+		closeAll(parts)
+	}
+	return source, err
+}
+
+func closeAll[C interface{ Close() error }](list []C) {
+	for _, c := range list {
+		c.Close()
+	}
+}
+
+// streamTable is a table that owns the files under its source.
+type streamTable struct {
+	stream.Table
+	files []*inputFile
+}
+
+func (t *streamTable) Close() error {
+	defer closeAll(t.files)
+	return t.Source.Close()
+}
+
+// maxPipedMessage bounds the memory that a damaged length in a piped Arrow stream can claim.
+const maxPipedMessage = 2 << 30
+
+func arrowInput() inputFormat {
+	return inputFormat{
+		name:       "arrow",
+		extensions: []string{".arrow", ".arrows", ".feather", ".ipc"},
+		sniff:      func(head []byte) bool { return stream.IsArrowFile(head) || stream.IsArrowStream(head) },
+		open:       eachFile(openArrow),
+	}
+}
+
+func openArrow(_ context.Context, _ *inputFlags, file *inputFile) (stream.Source, error) {
+	switch {
+	case stream.IsArrowFile(file.Head):
+		r, size, err := file.Seekable()
+		if err != nil {
+			return nil, err
+		}
+		return stream.OpenArrowFile(file.Name, r, size)
+	case !stream.IsArrowStream(file.Head):
+		return nil, fault.InFile(errors.New("not in Arrow's IPC file or stream format"), file.Name)
+	case file.pipe != nil:
+		return stream.OpenArrowStream(file.Name, file.Reader(), maxPipedMessage)
+	}
+	return stream.OpenArrowStream(file.Name, file.Reader(), file.size.Load())
+}

@@ -1,0 +1,171 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/spf13/cobra"
+
+	"github.com/inlay-go/inlay/internal/column"
+	"github.com/inlay-go/inlay/internal/schema"
+	"github.com/inlay-go/inlay/internal/text"
+)
+
+func levelsCommand() *cobra.Command {
+	limit := int64(math.MaxInt64)
+	cmd := inspectCommand(&cobra.Command{
+		Use:   "levels FILE",
+		Short: "Show each column's values with their repetition and definition levels",
+		Long: `Levels shows a file as it is stored: column by column, an entry at a time.
+The repetition level r says at which depth an entry starts a new element, with
+0 for a new row. The definition level d says how much of its path is there.`,
+		Example: `  inlay levels examples/sensors.parquet --limit 3
+  inlay levels orders.parquet --columns items.sku --format jsonl`,
+	}, func(i *inspection) error { return i.printLevels(limit) })
+	inSection(cmd, "Rows and columns", func() { countFlag(cmd, &limit, "limit", 0, "stop each column after N rows") })
+	return cmd
+}
+
+// entry is a place in a column. Its value is nil unless it is defined all the way down.
+type entry struct {
+	row      int64
+	rep, def uint8
+	value    []byte
+}
+
+func (i *inspection) printLevels(limit int64) error {
+	for c, leaf := range i.columns {
+		walk := levelWalk{inspection: i, leaf: leaf, left: limit}
+		var err error
+		if i.jsonl {
+			err = walk.printRecords()
+		} else {
+			i.title(c > 0, leaf.String(), fmt.Sprintf("max r %d, max d %d", leaf.MaxRep, leaf.MaxDef))
+			err = walk.printGrid()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// levelWalk visits the entries of one column.
+type levelWalk struct {
+	*inspection
+	leaf  *schema.Column
+	spell func(arrow.Field, arrow.Array) (text.Values, error)
+	visit func(entry) error
+	left  int64 // rows until the limit
+	row   int64
+}
+
+func (w *levelWalk) printRecords() error {
+	line := append(text.AppendJSONString([]byte(`{"column":`), []byte(text.ValidName(w.leaf.String()))), `,"r":`...)
+	prefix := len(line)
+	w.spell = text.JSON
+	w.visit = func(e entry) error {
+		line = strconv.AppendUint(line[:prefix], uint64(e.rep), 10)
+		line = strconv.AppendUint(append(line, `,"d":`...), uint64(e.def), 10)
+		if line = append(append(line, `,"value":`...), e.value...); e.value == nil {
+			line = append(line, "null"...)
+		}
+		line = append(line, "}\n"...)
+		_, err := w.Write(line)
+		return err
+	}
+	return w.run()
+}
+
+func (w *levelWalk) printGrid() error {
+	grid := w.grid(append(right("row", "r", "d"), text.Heading{Title: "value"})...)
+	w.spell = text.Display
+	w.visit = func(e entry) error {
+		row, value := text.Cell{Look: text.Dim}, text.Cell{Text: string(e.value)}
+		if e.rep == 0 {
+			row.Text = strconv.FormatInt(e.row, 10)
+		}
+		if e.value == nil {
+			value = text.Cell{Text: "null", Look: text.Dim}
+		}
+		grid.AddCells(row, text.Cell{Text: strconv.Itoa(int(e.rep))}, text.Cell{Text: strconv.Itoa(int(e.def))}, value)
+		return grid.Err()
+	}
+	return cmp.Or(w.run(), grid.Flush())
+}
+
+var errLimitReached = errors.New("the limit is reached")
+
+func (w *levelWalk) run() error {
+	for _, index := range w.groups {
+		group := w.file.Group(index)
+		if group.Rows == 0 || w.left == 0 {
+			continue
+		}
+		w.row = group.FirstRow - 1
+		if err := w.walkChunk(group); err != nil && !errors.Is(err, errLimitReached) {
+			return w.locate(err, index, w.leaf)
+		}
+	}
+	return nil
+}
+
+func (w *levelWalk) walkChunk(group *column.Group) error {
+	chunk, err := group.Chunk(w.leaf.Index)
+	if err != nil {
+		return err
+	}
+	inspector := chunk.NewInspector()
+	for page, err := range chunk.Pages() {
+		if err = cmp.Or(err, w.ctx.Err()); err != nil {
+			return err
+		}
+		entries, err := inspector.Decode(page)
+		if err == nil && entries.Count > 0 {
+			err = w.walkPage(entries)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *levelWalk) walkPage(entries *column.Entries) error {
+	dense, err := entries.Array()
+	if err != nil {
+		return err
+	}
+	defer dense.Release()
+	values, err := w.spell(w.leaf.Field.Arrow(), dense)
+	if err != nil {
+		return err
+	}
+	spelled, next := []byte{}, 0
+	for at := range entries.Count {
+		e := entry{def: w.leaf.MaxDef}
+		if w.leaf.MaxRep > 0 {
+			e.rep = entries.Rep[at]
+		}
+		if w.leaf.MaxDef > 0 {
+			e.def = entries.Def[at]
+		}
+		if e.rep == 0 && w.left == 0 {
+			return errLimitReached
+		} else if e.rep == 0 {
+			w.row, w.left = w.row+1, w.left-1
+		}
+		if e.row = w.row; e.def == w.leaf.MaxDef {
+			spelled = values(spelled[:0], next)
+			e.value, next = spelled, next+1
+		}
+		if err := w.visit(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inlay-go/inlay/internal/text"
+)
+
+// reportFlag adds --format to a command that describes files. Its reports are for people unless that asks for jsonl.
+func reportFlag(cmd *cobra.Command, format *string, others ...string) {
+	inSection(cmd, "Output", func() {
+		choiceFlag(cmd, format, "format", "for people, or as JSON Lines (default table)", append([]string{tableFormat, jsonlFormat}, others...)...)
+	})
+}
+
+// report is buffered stdout. Its first error is kept for Flush, so that the prints before need no checks.
+type report struct {
+	*bufio.Writer
+	text.Style
+}
+
+func newReport() report { return report{bufio.NewWriter(stdout), styleOf(os.Stdout)} }
+
+func (r report) grid(headings ...text.Heading) *text.Grid {
+	return text.NewGrid(r.Writer, r.Style, headings...)
+}
+
+// object prints a line of JSON.
+func (r report) object(value any) error {
+	encoder := json.NewEncoder(r.Writer)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// finish prints what waits, also after a failure, and returns the first error.
+func (r report) finish(err error) error {
+	if flushErr := r.Flush(); err == nil {
+		return flushErr
+	}
+	return err
+}

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inlay-go/inlay/filter"
+	"github.com/inlay-go/inlay/internal/expr"
+	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/rowset"
+	"github.com/inlay-go/inlay/internal/scan"
+)
+
+// selectionFlags chooses inputs, and the rows and columns to read from them.
+type selectionFlags struct {
+	inputFlags
+	scan      scan.Options
+	where     []string
+	rowGroups format.Opt[rowset.Range]
+	metrics   bool
+}
+
+func (s *selectionFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	inSection(cmd, "Rows and columns", func() {
+		columnsFlag(cmd, &s.scan.Select, "columns", "read only these, in this order: a,b.c")
+		funcFlag(cmd, "where", "EXPR", "keep the rows for which this is true; several must all hold", func(text string) error {
+			s.where = append(s.where, text)
+			return nil
+		})
+		wordFlag(cmd, "float-order", "how --where compares NaNs and zeros (default sql)", []string{"sql", "ieee", "total"},
+			func(i int) { s.scan.Filter.Order = []expr.FloatOrder{expr.SQL, expr.IEEE, expr.Total}[i] })
+		countFlag(cmd, &s.scan.Offset, "offset", 0, "leave out the first N rows that match")
+		funcFlag(cmd, "limit", "N", "stop after N rows", func(text string) (err error) {
+			s.scan.Limit.Set = true
+			s.scan.Limit.V, err = parseCount(text, int64(0))
+			return err
+		})
+		rowGroupsFlag(cmd, &s.rowGroups)
+	})
+	s.inputFlags.register(cmd)
+	inSection(cmd, "Tuning", func() {
+		flags.BoolVar(&s.metrics, "metrics", false, "print what each column cost, on stderr")
+		flags.BoolVar(&s.scan.Filter.NoSkipping, "no-skipping", false, "trust no statistics, index or bloom filter: test every row")
+		countFlag(cmd, &s.scan.Filter.MaxDepth, "max-filter-depth", 1, "refuse a deeper filter (default 200)")
+		countFlag(cmd, &s.scan.BatchSize, "batch-size", 1, "the most rows in a batch")
+		flags.BoolVar(&s.scan.StringViews, "string-views", false, "read Parquet's strings as Arrow views, not with offsets")
+		countFlag(cmd, &s.scan.Concurrency, "concurrency", 1, "the most cores to use (default all)")
+	})
+}
+
+// open returns the inputs as one table, and the options that scan it as the flags say.
+func (s *selectionFlags) open(ctx context.Context, names []string) (table, *scan.Options, error) {
+	options := s.scan
+	options.ReuseBuffers = true
+	if s.metrics {
+		options.Metrics = new(scan.Metrics)
+	}
+	var err error
+	if options.Filter.Expr, err = s.filter(); err != nil {
+		return nil, nil, usageError("--where: %w", err)
+	}
+	input, err := s.inputFlags.open(ctx, names)
+	if err != nil {
+		return nil, nil, err
+	}
+	if s.rowGroups.Set {
+		if options.Rows, err = rowsOfGroups(input, s.rowGroups); err != nil {
+			input.Close()
+			return nil, nil, err
+		}
+	}
+	return input, &options, nil
+}
+
+// filter parses --where, which has to wait until --max-filter-depth is known.
+func (s *selectionFlags) filter() (all expr.Tree, err error) {
+	tests := make([]filter.Expr, len(s.where))
+	for i, text := range s.where {
+		if tests[i], err = filter.ParseDepth(text, cmp.Or(s.scan.Filter.MaxDepth, expr.DefaultMaxDepth)); err != nil {
+			return all, err
+		}
+	}
+	switch len(tests) {
+	case 0:
+		return all, nil
+	case 1:
+		return expr.Tree(tests[0]), nil
+	}
+	return expr.Tree(filter.And(tests...)), nil
+}
+
+// rowGroupsFlag adds --row-groups, whose last number counts too, unlike the End of its value.
+func rowGroupsFlag(cmd *cobra.Command, groups *format.Opt[rowset.Range]) {
+	funcFlag(cmd, "row-groups", "A[-B]", "read only this row group of one Parquet file, or A to B, counting from 0", func(text string) error {
+		from, to, isRange := strings.Cut(text, "-")
+		if !isRange {
+			to = from
+		}
+		first, errFirst := parseCount(from, int64(0))
+		last, errLast := parseCount(to, first)
+		if errFirst != nil || errLast != nil || last+1 < 0 {
+			return errors.New("want a number, or the first and last of a range, such as 2-5")
+		}
+		*groups = format.Some(rowset.Range{Start: first, End: last + 1})
+		return nil
+	})
+}
+
+// chosenGroups returns the indices that --row-groups names, or all.
+func chosenGroups(file *parquetFile, groups format.Opt[rowset.Range]) (start, end int, err error) {
+	count := len(file.Footer.RowGroups)
+	if !groups.Set {
+		return 0, count, nil
+	}
+	if groups.V.End > int64(count) {
+		return 0, 0, fmt.Errorf("%s: there is no row group %d: the file has %d, counted from 0", file.Name, groups.V.End-1, count)
+	}
+	return int(groups.V.Start), int(groups.V.End), nil
+}
+
+func rowsOfGroups(input table, groups format.Opt[rowset.Range]) (rows format.Opt[rowset.Range], err error) {
+	file, ok := input.(*parquetFile)
+	if !ok {
+		return rows, usageError("--row-groups needs one Parquet file")
+	}
+	start, end, err := chosenGroups(file, groups)
+	if err != nil {
+		return rows, err
+	}
+	last := file.Group(end - 1)
+	return format.Some(rowset.Range{Start: file.Group(start).FirstRow, End: last.FirstRow + last.Rows}), nil
+}
+
+// openToRead is open for commands that write no Parquet, and so have no other use for --schema.
+func (s *selectionFlags) openToRead(ctx context.Context, names []string) (table, *scan.Options, error) {
+	input, options, err := s.open(ctx, names)
+	if err == nil && s.schemaFile != "" && !s.schemaTaken {
+		input.Close()
+		return nil, nil, usageError("--schema is for CSV and JSON, and this input has a schema of its own")
+	}
+	return input, options, err
+}
