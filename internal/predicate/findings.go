@@ -1,6 +1,7 @@
 package predicate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ type Finding struct {
 	Column *schema.Column
 	Rows   rowset.Range
 	Result Result
-	Source string // of a result other than Maybe: "bounds", "bloom filter", "dictionary" and so on
+	Source string // the Reason without its figures, which pages may share
 	Reason string
 	Pages  []Finding // of a chunk that its page index was consulted for
 }
@@ -76,7 +77,8 @@ func (r *pruner) appendFindings(findings []Finding, n *node) []Finding {
 func (f *Finding) describe(n *node, facts *stats.Facts, o outcomes) {
 	switch {
 	case !o.decided():
-		f.Reason = whyOpen(n, facts, o)
+		f.Source, f.Reason = whyOpen(n, facts, o)
+		f.Reason = cmp.Or(f.Reason, f.Source)
 		return
 	case o&passing == 0:
 		f.Result = Never
@@ -107,25 +109,25 @@ func (f *Finding) describe(n *node, facts *stats.Facts, o outcomes) {
 	}
 }
 
-// whyOpen says what may pass.
-func whyOpen(n *node, f *stats.Facts, o outcomes) string {
+// whyOpen says what may pass: in general, and with figures if there are any.
+func whyOpen(n *node, f *stats.Facts, o outcomes) (general, exact string) {
 	switch {
 	case o&valuePasses != 0 && f.NoBounds != "" && f.SomeNaNs:
-		return f.NoBounds + ", and it holds NaNs"
+		return f.NoBounds + ", and it holds NaNs", ""
 	case o&valuePasses != 0 && f.NoBounds != "":
-		return f.NoBounds
+		return f.NoBounds, ""
 	case o&valuePasses != 0:
-		return spellBounds(n, f) + " allow a match"
+		return "bounds allow a match", spellBounds(n, f) + " allow a match"
 	case o&nanPasses != 0 && (f.SomeNaNs || f.OnlyNaNs):
-		return "it holds NaNs, which may match"
+		return "it holds NaNs, which may match", ""
 	case o&nanPasses != 0:
-		return "no nan_count: NaN may match"
+		return "no nan_count: NaN may match", ""
 	case f.Def != nil:
-		return fmt.Sprint("the histogram of definition levels, ", f.Def, ", allows a match")
+		return "level histograms allow a match", fmt.Sprint("the histogram of definition levels, ", f.Def, ", allows a match")
 	case n.column.MaxRep > 0:
-		return "no level histogram: any list may be null or empty, and any element null"
+		return "no level histogram: any list may be null or empty, and any element null", ""
 	}
-	return "the null count does not settle it"
+	return "the null count does not settle it", ""
 }
 
 func spellBounds(n *node, f *stats.Facts) string {

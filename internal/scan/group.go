@@ -40,7 +40,11 @@ type rowGroup struct {
 func (p *plan) prepare(ctx context.Context, g *rowGroup) error {
 	g.rows, g.Memory = p.candidates(g.Index), p.pageMemory()
 	if p.predicate != nil && len(g.rows) > 0 {
-		g.settled = make([]rowset.Ranges, len(p.conjuncts))
+		verdict, err := p.predicate.Prune(g.Group, g.rows)
+		if err != nil {
+			return g.Locate(err)
+		}
+		g.rows, g.settled = verdict.Rows, verdict.Settled
 	}
 	if len(g.rows) == 0 {
 		return nil
