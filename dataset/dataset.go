@@ -1,0 +1,89 @@
+// Package dataset reads files, folders, globs and URLs as one table, and writes a table as a folder.
+//
+// Folders named key=value, as Hive and Spark make them, become columns, and a filter on those rules
+// files out before they are opened. The schemas of the files are united by name.
+//
+// http:// and https:// URLs need nothing more. For s3://, pass the option that package inlays3 makes.
+package dataset
+
+import (
+	"context"
+	"iter"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/internal/remote"
+	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/seal"
+	"github.com/inlay-go/inlay/internal/fileset"
+)
+
+// A Dataset is a list of Parquet files that scan as one table. It serves concurrent scans.
+//
+// The list is fixed by Open. A file that changes after the dataset first read it gives [ErrChanged].
+type Dataset struct {
+	sealed
+	ctx   context.Context // for the methods that take none
+	table *fileset.Table
+}
+
+type sealed = seal.Seal
+
+var _ inlay.Scanner = (*Dataset)(nil)
+
+// ErrChanged says that a file was replaced or removed while it was being read.
+var ErrChanged = remote.ErrChanged
+
+// Open lists the files that the inputs stand for, and opens none of them.
+//
+// An input is a file, a folder with all that is below it, or a glob with *, ?, [a-z] and **, on disk
+// or in S3; or it is the HTTP URL of a file. Names that start with _ or . are passed over. Rows come
+// in the order of the inputs, and for each input in the byte order of the paths.
+func Open(ctx context.Context, inputs []string, options ...Option) (*Dataset, error) {
+	s, err := gather(options, Option.ApplyDataset)
+	if err != nil {
+		return nil, err
+	}
+	s.Read.Access = s.Access
+	t, err := fileset.Open(ctx, inputs, s.Read)
+	if err != nil {
+		return nil, err
+	}
+	return &Dataset{ctx: context.WithoutCancel(ctx), table: t}, nil
+}
+
+// Files returns the names of the files, in order.
+func (d *Dataset) Files() []string {
+	names := make([]string, len(d.table.Files()))
+	for i, file := range d.table.Files() {
+		names[i] = file.Name
+	}
+	return names
+}
+
+// Schema returns the united schema of all files, with the partition columns last. It reads every footer, once.
+//
+// It leaves out the files that it cannot read, and the types that conflict with earlier ones.
+// [Dataset.ScanSchema] reports both.
+func (d *Dataset) Schema() *arrow.Schema { return d.table.Schema(d.ctx) }
+
+// ScanSchema returns the schema that the batches of a scan would have. It is united from the
+// files that the filter leaves, unless the option [Schema] has fixed it.
+func (d *Dataset) ScanSchema(options ...inlay.ScanOption) (*arrow.Schema, error) {
+	return d.table.ScanSchema(d.ctx, scan.Gather(options))
+}
+
+// Scan yields the rows that the options choose, file after file, as [inlay.File.Scan] does for one.
+// RowRange and RowMask count the rows of all files, and so need all their footers.
+func (d *Dataset) Scan(ctx context.Context, options ...inlay.ScanOption) iter.Seq2[arrow.RecordBatch, error] {
+	return d.table.Scan(ctx, scan.Gather(options))
+}
+
+// Count returns the number of rows that Scan would yield.
+func (d *Dataset) Count(ctx context.Context, options ...inlay.ScanOption) (int64, error) {
+	return d.table.Count(ctx, scan.Gather(options))
+}
+
+// Close frees what the dataset keeps of remote files. Between scans it holds no file open.
+func (d *Dataset) Close() error { return d.table.Close() }

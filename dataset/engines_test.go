@@ -1,0 +1,51 @@
+//go:build integration
+
+package dataset_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/dataset"
+	"github.com/inlay-go/inlay/internal/testkit"
+)
+
+func TestTablesPassBetweenEngines(t *testing.T) {
+	// Each engine takes some text for null, or cannot spell it.
+	const hiveNull = "__HIVE_DEFAULT_PARTITION__"
+	for engine, lacks := range map[string][]string{
+		"pyarrow": {hiveNull}, "duckdb": {hiveNull}, "polars": {hiveNull}, "spark": {hiveNull, ""},
+	} {
+		t.Run(engine, func(t *testing.T) {
+			if engine == "spark" {
+				t.Setenv("INLAY_PYTHON", filepath.Join(filepath.Dir(testkit.Tool(t, "pyspark")), "python"))
+				t.Setenv("SPARK_LOCAL_IP", "127.0.0.1")
+				t.Setenv("LC_ALL", "C.UTF-8")
+			}
+			json := []string{`{"id": -1}`}
+			for i, value := range oddValues {
+				if !slices.Contains(lacks, value) {
+					json = append(json, fmt.Sprintf(`{"id": %d, "k": %q, "day": "2024-01-0%d", "user": {"name": "n%[1]d"}}`, i, value, 1+i%2))
+				}
+			}
+			rows := schemaOf(t, idOnly+"optional group user { optional string name; } optional string k; optional int32 day (DATE);")
+			batch, ours, theirs := batchOf(t, rows, strings.Join(json, ",")), t.TempDir(), filepath.Join(t.TempDir(), "t")
+			check(t, writeAll(t, ours, []arrow.RecordBatch{batch}, dataset.PartitionBy("k", "day")))
+			save(t, theirs+".parquet", encode(t, batch))
+
+			printed := strings.Trim(string(testkit.Python(t, "testdata/engines.py", engine, ours, theirs)), "[]\n")
+			if diff := testkit.Diff(testkit.Rows(batch), testkit.Rows(batchOf(t, rows, printed))); diff != "" {
+				t.Errorf("it reads our table: %s", diff)
+			}
+			if diff := testkit.Diff(testkit.Rows(batch), sortByID(scan(t, open(t, theirs), inlay.Select("id", "user", "k", "day")))); diff != "" {
+				t.Errorf("we read its table: %s", diff)
+			}
+		})
+	}
+}

@@ -1,0 +1,77 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"reflect"
+
+	"github.com/inlay-go/inlay/internal/partition"
+	"github.com/inlay-go/inlay/internal/remote"
+	"github.com/inlay-go/inlay/internal/source"
+	"github.com/inlay-go/inlay/internal/store"
+)
+
+// An Object is one version of a remote file. Give it to [inlay.NewFile] for what a dataset does not
+// offer, such as the file's metadata; scans of that file merge and prefetch their reads too.
+type Object struct {
+	planner
+	object *remote.Object
+}
+
+type planner = source.Planner
+
+// OpenObject opens an http://, https:// or s3:// URL. Cancelling ctx fails later reads.
+func OpenObject(ctx context.Context, url string, options ...RemoteOption) (*Object, error) {
+	s, err := gather(options, RemoteOption.ApplyDataset)
+	if err != nil {
+		return nil, err
+	}
+	if !store.IsURL(url) {
+		return nil, errors.New(url + " is not a URL")
+	}
+	object, err := s.Access.OpenURL(ctx, url)
+	if err != nil {
+		return nil, err
+	}
+	return &Object{object, object}, nil
+}
+
+// ReadAt implements [io.ReaderAt]. It gives [ErrChanged] once the file has been replaced.
+func (o *Object) ReadAt(b []byte, offset int64) (int, error) { return o.object.ReadAt(b, offset) }
+
+// Size returns the file's length in bytes.
+func (o *Object) Size() int64 { return o.object.Size() }
+
+// Close removes the copy that a server without range requests makes necessary.
+func (o *Object) Close() error { return o.object.Close() }
+
+// An Output is one file on its way to disk or to S3. It appears on Commit, whole, or not at all.
+type Output struct {
+	output store.Output
+}
+
+// Create starts a single file, for [inlay.NewWriter] to write to. A name that is taken gives
+// [io/fs.ErrExist], unless [Replace] is set. Of the other options it takes only a [RemoteOption].
+func Create(ctx context.Context, name string, options ...WriteOption) (*Output, error) {
+	s, err := gather(options, WriteOption.ApplyWriter)
+	if err != nil {
+		return nil, err
+	}
+	if !reflect.DeepEqual(s.Write, partition.Options{Replace: s.Write.Replace}) {
+		return nil, errors.New("an option for dataset.NewWriter was given to Create")
+	}
+	output, err := s.Access.Create(ctx, name, s.Write.Replace)
+	if err != nil {
+		return nil, err
+	}
+	return &Output{output}, nil
+}
+
+// Write implements [io.Writer]. To S3 it sends parts in the background, as they fill.
+func (o *Output) Write(b []byte) (int, error) { return o.output.Write(b) }
+
+// Commit publishes the file. If it fails, the old file is intact.
+func (o *Output) Commit() error { return o.output.Commit() }
+
+// Abort discards the file, and aborts its upload. It does nothing after Commit, so it is the one to defer.
+func (o *Output) Abort() { o.output.Abort() }

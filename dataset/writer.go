@@ -1,0 +1,41 @@
+package dataset
+
+import (
+	"context"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/inlay-go/inlay/internal/partition"
+)
+
+// A Writer writes Arrow batches as a folder of Parquet files. It is not safe for concurrent use.
+//
+// Its memory is bounded however many partitions there are: rows that it cannot hold wait in a
+// temporary file. Each partition keeps the order of its rows. The first error aborts the writer.
+type Writer struct {
+	writer *partition.Writer
+}
+
+// NewWriter starts a table in a folder, on disk or in S3. A folder that is not empty gives
+// [io/fs.ErrExist], unless [Replace] is set. Cancelling ctx fails the writer.
+func NewWriter(ctx context.Context, folder string, schema *arrow.Schema, options ...WriteOption) (*Writer, error) {
+	s, err := gather(options, WriteOption.ApplyWriter)
+	if err != nil {
+		return nil, err
+	}
+	s.Write.Access = s.Access
+	writer, err := partition.NewWriter(ctx, folder, schema, s.Write)
+	if err != nil {
+		return nil, err
+	}
+	return &Writer{writer}, nil
+}
+
+// Write adds the rows of a batch, and keeps none of its memory.
+func (w *Writer) Write(batch arrow.RecordBatch) error { return w.writer.Write(batch) }
+
+// Close writes what is left. On disk, only then does any file appear.
+func (w *Writer) Close() error { return w.writer.Close() }
+
+// Abort removes all that was written. It does nothing after Close, so it is the one to defer.
+func (w *Writer) Abort() { w.writer.Abort() }

@@ -1,0 +1,168 @@
+package fileset
+
+import (
+	"context"
+	"iter"
+	"sync"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/inlay-go/inlay/internal/fault"
+	"github.com/inlay-go/inlay/internal/scan"
+)
+
+// smallFile is the size up to which a file is scanned as soon as it is open. A larger one waits until it is next.
+const smallFile = 4 << 20
+
+// Parts returns the shares of the files that a scan may read, in order.
+func (t *Table) Parts(ctx context.Context, options *scan.Options) ([]Part, error) {
+	parts, _, err := t.plan(ctx, options)
+	return parts, err
+}
+
+func (t *Table) plan(ctx context.Context, options *scan.Options) ([]Part, window, error) {
+	q, err := t.prepare(ctx, options)
+	if err != nil {
+		return nil, window{}, err
+	}
+	return q.split(ctx)
+}
+
+// Count returns the number of rows that Scan would yield.
+func (t *Table) Count(ctx context.Context, options *scan.Options) (int64, error) {
+	parts, w, err := t.plan(ctx, options)
+	if err != nil {
+		return 0, err
+	}
+	var total atomic.Int64
+	var oneLarge sync.Mutex
+	err = t.inParallel(len(parts), func(i int) error {
+		if span, certain := parts[i].span(); certain {
+			total.Add(span.End - span.Start)
+			return nil
+		}
+		if total.Load()-w.skip >= w.left {
+			return nil
+		}
+		file, options, err := parts[i].Open(ctx)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if file.Size > smallFile && options.Filter.IsSet() {
+			oneLarge.Lock()
+			defer oneLarge.Unlock()
+		}
+		rows, err := file.Count(ctx, options)
+		total.Add(rows)
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	start, end := w.take(total.Load())
+	return end - start, nil
+}
+
+// Scan yields the rows that the options choose, file after file.
+func (t *Table) Scan(ctx context.Context, options *scan.Options) iter.Seq2[arrow.RecordBatch, error] {
+	return func(yield func(arrow.RecordBatch, error) bool) {
+		parts, w, err := t.plan(ctx, options)
+		if err == nil {
+			err = t.read(ctx, parts, func(batch arrow.RecordBatch) bool {
+				start, end := w.take(batch.NumRows())
+				if start == end {
+					return w.left > 0
+				}
+				if end-start < batch.NumRows() {
+					batch = batch.NewSlice(start, end)
+					defer batch.Release()
+				}
+				return yield(batch, nil) && w.left > 0
+			})
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// A task scans one part in the background.
+type task struct {
+	batches chan arrow.RecordBatch
+	isNext  chan struct{}
+	err     error // set before batches is closed
+}
+
+// read visits the parts' batches in order, while the files that follow are opened and begun.
+func (t *Table) read(ctx context.Context, parts []Part, visit func(arrow.RecordBatch) bool) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var running []*task
+	defer func() {
+		cancel()
+		for _, abandoned := range running {
+			for batch := range abandoned.batches {
+				batch.Release()
+			}
+		}
+	}()
+	for len(parts)+len(running) > 0 {
+		for ; len(parts) > 0 && len(running) < t.options.MaxOpenFiles; parts = parts[1:] {
+			running = append(running, start(ctx, parts[0]))
+		}
+		for _, early := range running[:min(2, len(running))] {
+			select {
+			case early.isNext <- struct{}{}:
+			default:
+			}
+		}
+		for batch := range running[0].batches {
+			err := ctx.Err()
+			more := err == nil && visit(batch)
+			if batch.Release(); !more {
+				return err
+			}
+		}
+		if err := running[0].err; err != nil {
+			return err
+		}
+		running = running[1:]
+	}
+	return nil
+}
+
+func start(ctx context.Context, p Part) *task {
+	t := &task{batches: make(chan arrow.RecordBatch, 1), isNext: make(chan struct{}, 1)}
+	go func() {
+		defer close(t.batches)
+		t.err = t.run(ctx, p)
+	}()
+	return t
+}
+
+func (t *task) run(ctx context.Context, p Part) error {
+	file, options, err := p.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if file.Size > smallFile {
+		select {
+		case <-t.isNext:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	a := adapter{rows: p.query.rows, constants: options.Filter.Table.Constants}
+	for batch, err := range file.Scan(ctx, options) {
+		if err == nil {
+			batch, err = a.adapt(batch)
+		}
+		if err != nil {
+			return fault.InFile(err, p.Shown())
+		}
+		t.batches <- batch // read drains the channel even after a cancellation
+	}
+	return nil
+}

@@ -1,0 +1,26 @@
+// Package settings is what the options of packages dataset and inlays3 set. Since only this module
+// can name it, only this module can make those options.
+package settings
+
+import (
+	"github.com/inlay-go/inlay/internal/partition"
+	"github.com/inlay-go/inlay/internal/store"
+	"github.com/inlay-go/inlay/internal/fileset"
+)
+
+// Settings is for reading or for writing.
+type Settings struct {
+	Access store.Access
+	Read   fileset.Options
+	Write  partition.Options
+	Err    error // the first option that was given a bad value
+}
+
+// Func is an option of every kind. The function that returns it declares which it is.
+type Func func(*Settings)
+
+// ApplyDataset makes f a dataset.Option.
+func (f Func) ApplyDataset(s *Settings) { f(s) }
+
+// ApplyWriter makes f a dataset.WriteOption.
+func (f Func) ApplyWriter(s *Settings) { f(s) }
