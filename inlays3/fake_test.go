@@ -1,0 +1,116 @@
+package inlays3_test
+
+import (
+	"bytes"
+	"crypto/md5"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/inlay-go/inlay/dataset"
+	"github.com/inlay-go/inlay/internal/faulty"
+)
+
+// fake is as much of S3 as the suite needs, so that it also runs where there is only Go.
+type fake struct {
+	mu      sync.Mutex
+	objects map[string]*object
+	uploads map[string]*object // by key, which is their id too
+}
+
+type object struct {
+	parts map[string][]byte
+	mark  string
+}
+
+const (
+	markHeader = "X-Amz-Meta-Inlay-Upload"
+	fakePage   = 5
+)
+
+func newFake() *fake { return &fake{objects: map[string]*object{}, uploads: map[string]*object{}} }
+
+func (f *fake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	key, query := strings.TrimPrefix(strings.TrimPrefix(r.URL.Path, "/"+bucket), "/"), r.URL.Query()
+	fresh := &object{map[string][]byte{}, r.Header.Get(markHeader)}
+	switch {
+	case key == "":
+		f.list(w, query)
+	case query.Has("uploadId") && f.uploads[key] == nil:
+		w.WriteHeader(http.StatusNotFound)
+	case r.Header.Get("If-None-Match") == "*" && f.objects[key] != nil:
+		w.WriteHeader(http.StatusPreconditionFailed)
+	case query.Has("uploads"):
+		f.uploads[key] = fresh
+		fmt.Fprintf(w, "<Result><UploadId>%s</UploadId></Result>", key)
+	case query.Has("partNumber"):
+		f.uploads[key].parts[query.Get("partNumber")] = body
+	case query.Has("uploadId"):
+		if r.Method == http.MethodPost {
+			f.objects[key] = f.uploads[key]
+		}
+		delete(f.uploads, key)
+	case r.Method == http.MethodPut:
+		fresh.parts["1"], f.objects[key] = body, fresh
+	case r.Method == http.MethodDelete:
+		delete(f.objects, key)
+	case f.objects[key] == nil:
+		w.WriteHeader(http.StatusNotFound)
+	default:
+		content := f.objects[key].content()
+		w.Header().Set("ETag", fmt.Sprintf(`"%x"`, md5.Sum(content)))
+		w.Header().Set(markHeader, f.objects[key].mark)
+		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(content))
+	}
+}
+
+func (o *object) content() (all []byte) {
+	for _, number := range slices.Sorted(maps.Keys(o.parts)) {
+		all = append(all, o.parts[number]...)
+	}
+	return all
+}
+
+func (f *fake) list(w io.Writer, query url.Values) {
+	from, element := f.objects, "Contents"
+	if query.Has("uploads") {
+		from, element = f.uploads, "Upload"
+	}
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(from)), func(key string) bool {
+		return !strings.HasPrefix(key, query.Get("prefix")) || key <= query.Get("continuation-token")
+	})
+	fmt.Fprintf(w, "<Result><EncodingType>%s</EncodingType>", query.Get("encoding-type"))
+	if len(keys) > fakePage {
+		keys = keys[:fakePage]
+		fmt.Fprintf(w, "<IsTruncated>true</IsTruncated><NextContinuationToken>%s</NextContinuationToken>", keys[fakePage-1])
+	}
+	for _, key := range keys {
+		size := len(from[key].content())
+		if query.Has("encoding-type") {
+			key = url.QueryEscape(key)
+		}
+		fmt.Fprintf(w, "<%s><Key>%s</Key><Size>%d</Size></%[1]s>", element, key, size)
+	}
+	fmt.Fprint(w, "</Result>")
+}
+
+func TestAgainstAFake(t *testing.T) { runSuite(t, newFake()) }
+
+func TestAListingThatNeverEndsIsAnError(t *testing.T) {
+	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+	r := newRig(t, newFake())
+	r.Inject(faulty.Status(200, "<Result><IsTruncated>true</IsTruncated><NextContinuationToken>same</NextContinuationToken></Result>"))
+	if _, err := dataset.Open(t.Context(), []string{r.url}, r.s3); err == nil || !strings.Contains(err.Error(), "cut a listing short") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,28 @@
+// Package inlays3 lets package dataset read, list and write s3:// URLs. It is a package of its own so
+// that only programs which import it link the AWS SDK.
+package inlays3
+
+import (
+	"context"
+	"errors"
+
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/inlay-go/inlay/dataset"
+	"github.com/inlay-go/inlay/internal/s3store"
+	"github.com/inlay-go/inlay/internal/settings"
+	"github.com/inlay-go/inlay/internal/store"
+)
+
+// Client returns the option that sends the requests for s3:// URLs through a client.
+//
+// The client gives the endpoint, the region and the credentials. Its retryer is not used: see
+// [dataset.Retries] and [dataset.StallTimeout].
+func Client(client *s3.Client) dataset.RemoteOption {
+	return settings.Func(func(s *settings.Settings) {
+		if client == nil {
+			s.Err = errors.New("inlays3.Client was given nil")
+		}
+		s.Access.S3 = func(context.Context) (store.Service, error) { return s3store.Service{Client: client}, nil }
+	})
+}

@@ -1,0 +1,159 @@
+//go:build integration
+
+package inlays3_test
+
+import (
+	"bytes"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/inlay-go/inlay/dataset"
+	"github.com/inlay-go/inlay/internal/faulty"
+	"github.com/inlay-go/inlay/internal/testkit"
+)
+
+// Each SeaweedFS service also listens this far above its port.
+const grpcOffset = 10_000
+
+func isFree(port int) bool {
+	for _, p := range []int{port, port + grpcOffset} {
+		listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", p))
+		if err != nil {
+			return false
+		}
+		listener.Close()
+	}
+	return true
+}
+
+// startSeaweed runs a server with one bucket until the test ends.
+func startSeaweed(t *testing.T) *url.URL {
+	for _, port := range []int{9333, 8080, 8888} { // of its master, volume server and filer
+		if !isFree(port) {
+			t.Fatalf("SeaweedFS needs the ports %d and %d", port, port+grpcOffset)
+		}
+	}
+	port := 8333
+	for !isFree(port) {
+		port++
+	}
+	folder := t.TempDir()
+	config := filepath.Join(folder, "s3.json")
+	identities := fmt.Sprintf(`{"identities": [{"name": "test", "actions": ["Admin", "Read", "Write", "List"],
+		"credentials": [{"accessKey": %q, "secretKey": %q}]}]}`, accessKey, secretKey)
+	if err := os.WriteFile(config, []byte(identities), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	weed := exec.Command(testkit.Tool(t, "weed"), "server", "-dir="+folder, "-ip=127.0.0.1", "-ip.bind=127.0.0.1",
+		"-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=32",
+		"-s3", fmt.Sprint("-s3.port=", port), "-s3.port.iceberg=0", "-s3.config="+config)
+	var log bytes.Buffer
+	weed.Dir, weed.Stdout, weed.Stderr = folder, &log, &log
+	if err := weed.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_, _ = weed.Process.Kill(), weed.Wait()
+		if t.Failed() {
+			t.Logf("SeaweedFS ended with:\n%s", log.Bytes()[max(log.Len()-2000, 0):])
+		}
+	})
+	address := &url.URL{Scheme: "http", Host: fmt.Sprint("127.0.0.1:", port)}
+	client := clientOf(address.String())
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(200 * time.Millisecond) {
+		_, _ = client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: aws.String(bucket)})
+		_, err := client.PutObject(t.Context(), &s3.PutObjectInput{Bucket: aws.String(bucket), Key: aws.String("ready"), Body: strings.NewReader("yes")})
+		if err == nil {
+			return address
+		} else if time.Now().After(deadline) {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestAgainstSeaweedFS(t *testing.T) {
+	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+	server := faulty.Forward(startSeaweed(t))
+	t.Run("Library", func(t *testing.T) { runSuite(t, server) })
+	t.Run("Paging", func(t *testing.T) { listingsArePaged(newRig(t, server)) })
+	t.Run("Command", func(t *testing.T) { commandReadsAndWrites(newRig(t, server)) })
+}
+
+func listingsArePaged(r rig) {
+	var uploads errgroup.Group
+	uploads.SetLimit(8)
+	var want []string
+	for i := range 1100 {
+		name := fmt.Sprintf("k=%d/%04d", i/500, i)
+		want = append(want, r.url+name)
+		uploads.Go(func() error { return r.upload(name, []byte("x"), dataset.Replace()) })
+	}
+	r.check(uploads.Wait())
+	r.Inject(faulty.First(1, faulty.Status(503, "")))
+	d, err := dataset.Open(r.Context(), []string{r.url}, r.s3)
+	if r.check(err); !slices.Equal(d.Files(), want) || r.count("continuation-token") == 0 {
+		r.Errorf("%d files by %q", len(d.Files()), r.Requests())
+	}
+}
+
+func commandReadsAndWrites(r rig) {
+	root, home := testkit.Root(r), r.TempDir()
+	program, sensors := filepath.Join(home, "inlay"), filepath.Join(root, "examples", "sensors.parquet")
+	if output, err := exec.Command("go", "build", "-C", root, "-o", program, "./cmd/inlay").CombinedOutput(); err != nil {
+		r.Fatalf("%v\n%s", err, output)
+	}
+	secret := secretKey
+	run := func(status int, arguments ...string) string {
+		r.Helper()
+		command := exec.Command(program, append(arguments, "--endpoint", r.URL)...)
+		command.Env = []string{"HOME=" + home, "AWS_EC2_METADATA_DISABLED=true", "AWS_ACCESS_KEY_ID=" + accessKey, "AWS_SECRET_ACCESS_KEY=" + secret}
+		output, _ := command.CombinedOutput()
+		if command.ProcessState.ExitCode() != status || strings.Contains(string(output), "dummy") {
+			r.Fatalf("inlay %s: %v\n%s", arguments, command.ProcessState, output)
+		}
+		return string(output)
+	}
+	want := func(got, part string) {
+		r.Helper()
+		if !strings.Contains(got, part) {
+			r.Errorf("want %q in %q", part, got)
+		}
+	}
+	run(0, "convert", sensors, r.url+"one.parquet")
+	want(run(1, "convert", sensors, r.url+"one.parquet"), "--force")
+	want(run(0, "cat", r.url+"one.parquet"), run(0, "cat", sensors))
+	want(run(0, "meta", r.url+"one.parquet"), "reading")
+	run(0, "convert", r.url+"one.parquet", r.url+"table.parquet", "--partition-by", "sensor")
+	selection := []string{"--where", "sensor = 'lab-2'", "--columns", "time,sensor,samples"}
+	want(run(0, append(selection, "cat", r.url+"table.parquet")...), run(0, append(selection, "cat", sensors)...))
+	want(run(0, "count", r.url+"table.parquet/sensor=roof*", r.url+"one.parquet"), "360\n")
+	want(run(0, "schema", r.url+"table.parquet/"), "sensor")
+	want(run(0, "explain", r.url+"table.parquet/", "--where", "sensor = 'lab-2'"), "3 of 4 files")
+	run(0, "audit", r.url+"table.parquet")
+	run(0, "convert", sensors, r.url+"rows.csv.gz", "--columns", "time,reading")
+	want(run(0, "count", r.url+"rows.csv.gz"), "240\n")
+	want(run(1, "count", r.url+"missing.parquet"), "missing.parquet: no files found")
+
+	presigned, err := s3.NewPresignClient(r.client).PresignGetObject(r.Context(),
+		&s3.GetObjectInput{Bucket: aws.String(bucket), Key: aws.String(r.prefix + "one.parquet")})
+	r.check(err)
+	want(run(0, "count", presigned.URL), "240\n")
+	r.Inject(faulty.Status(http.StatusForbidden, ""))
+	want(run(1, "count", presigned.URL), "one.parquet: the server answered 403")
+	r.Inject(nil)
+	secret = "dummy-wrong-key"
+	want(run(1, "count", r.url+"one.parquet"), "SignatureDoesNotMatch")
+}
