@@ -1,0 +1,145 @@
+package inlayproto_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/emptypb"
+	"google.golang.org/protobuf/types/known/structpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/inlayproto"
+	. "github.com/inlay-go/inlay/internal/model/modeltest"
+	pb "github.com/inlay-go/inlay/internal/model/testproto"
+	"github.com/inlay-go/inlay/internal/schema"
+)
+
+var (
+	events = Must(inlayproto.New(&pb.Event{}))
+	text   = arrow.BinaryTypes.String
+	long   = arrow.PrimitiveTypes.Int64
+)
+
+func TestFieldNumbersAreFieldIDs(t *testing.T) {
+	file := Must(inlay.Open(Store(t, events)))
+	defer file.Close()
+	fields := (&pb.Event{}).ProtoReflect().Descriptor().Fields()
+	var got, want []string
+	for i := range fields.Len() {
+		column := file.Schema().Field(i)
+		id, _ := column.Metadata.GetValue(schema.FieldIDKey)
+		got, want = append(got, column.Name+"="+id), append(want, fmt.Sprint(fields.Get(i).Name(), "=", fields.Get(i).Number()))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestRenamedFieldsMatchByNumber(t *testing.T) {
+	name := Store(t, Must(inlayproto.New(&pb.Host{})), &pb.Host{Name: "db", Port: new(uint32(5))})
+	equal(t, []*wrapperspb.StringValue{{Value: "db"}}, Load(t, Must(inlayproto.New(&wrapperspb.StringValue{})), name))
+}
+
+func chain(length int) *pb.Event {
+	if length == 1 {
+		return &pb.Event{Id: 1}
+	}
+	return &pb.Event{Id: int64(length), Causes: []*pb.Event{chain(length - 1)}}
+}
+
+func TestRecursionIsCut(t *testing.T) {
+	shallow := Must(inlayproto.New(&pb.Event{}, inlayproto.MaxRecursion(1)))
+	fitting := []*pb.Event{chain(2)}
+	equal(t, fitting, Load(t, events, Store(t, shallow, fitting...)))
+	equal(t, fitting, Load(t, shallow, Store(t, events, fitting...)))
+
+	_, written := shallow.ToBatch([]*pb.Event{chain(1), chain(3)})
+	_, read := shallow.ReadFile(t.Context(), Store(t, events, chain(1), chain(3)))
+	for _, err := range []error{written, read} {
+		if Fails(t, err, "row 1, column causes.causes: "); !errors.Is(err, inlay.ErrLimit) {
+			t.Errorf("%v is not of kind ErrLimit", err)
+		}
+	}
+	_, err := inlayproto.New(&structpb.Value{}, inlayproto.MaxRecursion(30))
+	Fails(t, err, "expands to over")
+}
+
+func TestMessagesThatCannotBeStored(t *testing.T) {
+	unknown := &pb.Host{}
+	unknown.ProtoReflect().SetUnknown(protowire.AppendVarint(protowire.AppendTag(nil, 99, protowire.VarintType), 1))
+	withUnknown := &pb.Event{Payload: &pb.Event_Host{Host: unknown}}
+	for words, event := range map[string]*pb.Event{
+		"row 0: the message is nil":                     nil,
+		"column tags: the string is not valid UTF-8":    {Tags: []string{"\xff"}},
+		"column host: the inlay.test.Host has unknown":  withUnknown,
+		"do not fit 64 bits of ns; TimeUnit":            {At: timestamppb.New(time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC))},
+		"0 seconds and -1 nanos are not a valid Time":   {At: &timestamppb.Timestamp{Nanos: -1}},
+		"1 seconds and -1 nanos are not a valid Durati": {Waits: []*durationpb.Duration{{Seconds: 1, Nanos: -1}}},
+	} {
+		name := filepath.Join(t.TempDir(), "events.parquet")
+		Fails(t, events.WriteFile(name, []*pb.Event{event}), words)
+		if _, err := os.Stat(name); err == nil {
+			t.Errorf("%s: a file was left", words)
+		}
+	}
+	Must(Must(inlayproto.New(&pb.Event{}, inlayproto.DiscardUnknown())).ToBatch([]*pb.Event{withUnknown}))
+
+	_, err := Must(inlayproto.New(&pb.Document{})).ToBatch([]*pb.Document{{}})
+	Fails(t, err, "column DocId: a value is required")
+	_, err = Must(inlayproto.New[proto.Message](&pb.Event{})).ToBatch([]proto.Message{&pb.Host{}})
+	Fails(t, err, "a inlay.test.Host, does not have the model's descriptor")
+}
+
+func TestTimeUnit(t *testing.T) {
+	micros := Must(inlayproto.New(&pb.Event{}, inlayproto.TimeUnit(arrow.Microsecond)))
+	far := []*pb.Event{{At: timestamppb.New(time.Date(1, 1, 1, 0, 0, 0, 1000, time.UTC))}}
+	equal(t, far, Load(t, events, Store(t, micros, far...)))
+	_, err := micros.ToBatch([]*pb.Event{{At: &timestamppb.Timestamp{Nanos: 1}}})
+	Fails(t, err, "do not fit 64 bits of us")
+}
+
+func TestEmptyMessages(t *testing.T) {
+	model, messages := Must(inlayproto.New(&emptypb.Empty{})), []*emptypb.Empty{{}, {}}
+	equal(t, messages, Load(t, model, Store(t, model, messages...)))
+}
+
+func TestOtherWritersColumns(t *testing.T) {
+	batch := Batch(t, `[{"ID": 7, "level": 5, "at": {"seconds": 3, "nanos": 4}, "ratio": {"value": 0.5}, "tags": null, "extra": 1}]`,
+		Column("ID", arrow.PrimitiveTypes.Uint8), Column("level", long), Column("tags", arrow.LargeListOf(text)), Column("extra", long),
+		Column("at", arrow.StructOf(Column("seconds", long), Column("nanos", long))),
+		Column("ratio", arrow.StructOf(Column("value", arrow.PrimitiveTypes.Float64))))
+	want := &pb.Event{Id: 7, Level: pb.Level_ERROR, At: &timestamppb.Timestamp{Seconds: 3, Nanos: 4}, Ratio: wrapperspb.Float(0.5)}
+	equal(t, []*pb.Event{want}, Must(events.FromBatch(batch)))
+}
+
+func TestRowsThatDoNotFit(t *testing.T) {
+	for words, batch := range map[string]arrow.RecordBatch{
+		`"FATAL" is not a value of inlay.test.Level`: Batch(t, `[{"level": "FATAL"}]`, Column("level", text)),
+		"row 0, column tags: a null where":           Batch(t, `[{"tags": [null]}]`, Column("tags", arrow.ListOf(text))),
+		"column id: utf8 cannot be read as int64":    Batch(t, `[]`, Column("id", text)),
+		"no column matches":                          Batch(t, `[]`, Column("other", text)),
+		"column host: the row also sets text": Batch(t, `[{"text": "", "host": {}}]`,
+			Column("text", text), Column("host", arrow.StructOf(Column("name", text)))),
+	} {
+		_, err := events.FromBatch(batch)
+		Fails(t, err, words)
+	}
+}
+
+func TestPartsOfMaps(t *testing.T) {
+	name := Store(t, events, &pb.Event{Hosts: map[int32]*pb.Host{4: {Name: "db", Port: new(uint32(5))}}, Counters: map[string]uint64{"n": 2}})
+	equal(t, []*pb.Event{{Hosts: map[int32]*pb.Host{4: {}}, Counters: map[string]uint64{"n": 0}}},
+		Load(t, events, name, inlay.Select("hosts.key", "counters.key")))
+	equal(t, []*pb.Event{{Hosts: map[int32]*pb.Host{4: {Name: "db"}}}}, Load(t, events, name, inlay.Select("hosts.value.name")))
+}
