@@ -1,0 +1,94 @@
+package inlayavro_test
+
+import (
+	"errors"
+	"math/big"
+	"testing"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/twmb/avro"
+
+	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/inlayavro"
+	. "github.com/inlay-go/inlay/internal/model/modeltest"
+)
+
+func schemaOf(fields string) *avro.Schema {
+	return avro.MustParse(`{"type": "record", "name": "test.R", "fields": [` + fields + `]}`)
+}
+
+func modelOf(fields string, options ...inlayavro.Option) *inlayavro.Model[record] {
+	return Must(inlayavro.New[record](schemaOf(fields), options...))
+}
+
+func TestSchemasEvolve(t *testing.T) {
+	name := Store(t, modelOf(`{"name": "n", "type": "int"}, {"name": "old", "type": "string"}, {"name": "gone", "type": "int"},
+		{"name": "at", "type": {"type": "long", "logicalType": "timestamp-millis"}}`),
+		record{"n": 1, "old": "x", "gone": 2, "at": time.UnixMilli(5)})
+	reader := modelOf(`{"name": "n", "type": ["null", "double"]}, {"name": "new", "aliases": ["old"], "type": "bytes"},
+		{"name": "at", "type": {"type": "long", "logicalType": "timestamp-nanos"}},
+		{"name": "unit", "type": {"type": "enum", "name": "Unit", "symbols": ["M", "KM"]}, "default": "KM"},
+		{"name": "again", "type": {"type": "array", "items": "Unit"}, "default": ["M"]},
+		{"name": "price", "type": {"type": "bytes", "logicalType": "decimal", "precision": 4, "scale": 2}, "default": "\u0001"},
+		{"name": "either", "type": ["int", "string"], "default": 3},
+		{"name": "note", "type": ["string", "null"]}, {"name": "count", "type": "long"}`)
+	equal(t, []record{{"n": 1.0, "new": []byte("x"), "at": time.UnixMilli(5), "unit": "KM", "again": []any{"M"},
+		"price": big.NewRat(1, 100), "either": int32(3), "note": nil, "count": int64(0)}}, Load(t, reader, name))
+}
+
+func TestProjectedUnions(t *testing.T) {
+	model := modelOf(`{"name": "a", "type": ["int", "string"]}, {"name": "b", "type": ["null", "int", "string"]}`)
+	name := Store(t, model, record{"a": int32(1), "b": int32(2)}, record{"a": "x", "b": "y"})
+	equal(t, []record{{"a": int32(1), "b": int32(2)}, {"a": "", "b": nil}}, Load(t, model, name, inlay.Select("a.member0", "b.member0")))
+}
+
+func TestRecursionIsCut(t *testing.T) {
+	type link struct {
+		Next *link `avro:"next"`
+	}
+	model := Must(inlayavro.New[link](schemaOf(`{"name": "next", "type": ["null", "R"]}`), inlayavro.MaxRecursion(1)))
+	fitting := []link{{}, {&link{}}}
+	equal(t, fitting, Load(t, model, Store(t, model, fitting...)))
+	_, err := model.ToBatch([]link{{&link{&link{}}}})
+	if Fails(t, err, "column next.next"); !errors.Is(err, inlay.ErrLimit) {
+		t.Errorf("%v is not of kind ErrLimit", err)
+	}
+}
+
+func TestTypeThatIsNotARecord(t *testing.T) {
+	model := Must(inlayavro.New[[]int64](avro.MustParse(`{"type": "array", "items": "long"}`)))
+	want := [][]int64{{1, 2}, {3}}
+	equal(t, want, Load(t, model, Store(t, model, want...), inlay.Select("value")))
+}
+
+func TestValuesThatDoNotFit(t *testing.T) {
+	text, long := arrow.BinaryTypes.String, arrow.PrimitiveTypes.Int64
+	union := arrow.StructOf(Column("member0", long), Column("member1", text))
+	for _, c := range []struct {
+		avroType string
+		column   arrow.DataType
+		value    string
+		words    string
+	}{
+		{`"long"`, long, `null`, "row 0, column v: a null where"},
+		{`{"type": "enum", "name": "E", "symbols": ["A"]}`, text, `"B"`, `"B" is not a symbol`},
+		{`{"type": "fixed", "name": "F", "size": 2}`, arrow.BinaryTypes.Binary, `"YWJj"`, "3 bytes do not fit"},
+		{`["long", "string"]`, union, `{"member0": 1, "member1": ""}`, "sets two members"},
+		{`["long", "string"]`, union, `{}`, "sets no member"},
+	} {
+		_, err := modelOf(`{"name": "v", "type": ` + c.avroType + `}`).FromBatch(Batch(t, `[{"v": `+c.value+`}]`, Column("v", c.column)))
+		Fails(t, err, c.words)
+	}
+	uuids := modelOf(`{"name": "v", "type": ["null", {"type": "string", "logicalType": "uuid"}]}`)
+	_, err := uuids.ToBatch([]record{{"v": "none"}})
+	Fails(t, err, `"none" is not a UUID`)
+	equal(t, []record{{"v": "as text"}}, Must(uuids.FromBatch(Batch(t, `[{"v": "as text"}]`, Column("v", text)))))
+}
+
+func TestSchemaOfAProjectionIsDerived(t *testing.T) {
+	file := Must(inlay.Open(Store(t, modelOf(`{"name": "a", "type": "int"}, {"name": "b", "type": "long"}`))))
+	defer file.Close()
+	got := Must(inlayavro.SchemaOf(Must(file.ScanSchema(inlay.Select("b")))))
+	equal(t, []string{`{"name":"Row","type":"record","fields":[{"name":"b","type":"long"}]}`}, []string{string(got.Canonical())})
+}
