@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 Column = Callable[[int], pa.Array]
 
-SYLLABLES = [start + vowel for start in "b ch d f g k l m n p r s st t v w".split() for vowel in "a e i o u ar en".split()]
+SYLLABLES = [start + end for start in [*"bdfgklmnprstvw", "ch", "st"] for end in [*"aeiou", "ar", "en"]]
 
 
 class Values:

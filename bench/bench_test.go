@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"encoding/xml"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func example() *Results {
+	workload := func(name string, ours, polars, duckdb float64) WorkloadResult {
+		return WorkloadResult{Name: name, About: "a < b", Timings: []Timing{
+			{Name: "inlay", Role: Subject, Seconds: ours}, {Name: "inlay purego", Role: Variant, Seconds: 0.001},
+			{Name: "Polars", Role: Peer, Seconds: polars}, {Name: "DuckDB", Role: Peer, Seconds: duckdb, Bytes: 3 << 20},
+		}}
+	}
+	return &Results{Groups: []GroupResult{{Name: "read", Charted: true, Workloads: []WorkloadResult{
+		workload("won", 0.1, 0.8, 0.9), workload("lost", 0.2, 0.3, 0.1), {Name: "absent", Missing: "it failed"},
+	}}}}
+}
+
+func TestTablesCompareWithTheFastestPeer(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "results.json")
+	if err := example().save(name); err != nil {
+		t.Fatal(err)
+	}
+	results, err := loadResults(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = `absent was not measured: it failed.
+
+| Workload | What | inlay | inlay purego | Polars | DuckDB | Ratio |
+|---|---|--:|--:|--:|--:|--:|
+| won | a < b | 100 | 1.0 | 800 | 900 (3.0 MiB) | **8.00×** |
+| lost | a < b | 200 | 1.0 | 300 | 100 (3.0 MiB) | **0.50×** |
+
+Geometric mean: **2.00×**.
+`
+	if got := results.Markdown(); !strings.HasSuffix(got, want) {
+		t.Errorf("got\n%s\nwant it to end with\n%s", got, want)
+	}
+}
+
+func TestChartShowsALossToTheLeft(t *testing.T) {
+	var chart struct {
+		Bars []struct {
+			X     float64 `xml:"x,attr"`
+			Width string  `xml:"width,attr"`
+		} `xml:"rect"`
+	}
+	if err := xml.Unmarshal([]byte(example().Chart()), &chart); err != nil {
+		t.Fatal(err)
+	}
+	// The axis runs from 0.5 to 8 in four steps. The first rectangle is the background.
+	const step = plotWidth / 4
+	if bars := chart.Bars; len(bars) != 3 || bars[1].X != plotLeft+step || bars[1].Width != "315.0" || bars[2].X != plotLeft || bars[2].Width != "105.0" {
+		t.Errorf("got bars %v", bars)
+	}
+}
+
+func TestDifferentRowCountsAreAnError(t *testing.T) {
+	if err := sameRows([]Timing{{Name: "a", Rows: 5}, {Name: "b", Rows: 5}, {Name: "c", Rows: 4}}); err == nil {
+		t.Error("contenders may disagree")
+	}
+	rows := int64(0)
+	if _, err := best(t.Context(), func(context.Context) (int64, error) { rows++; return rows, nil }, 1); err == nil {
+		t.Error("a contender's runs may disagree")
+	}
+}
+
+func TestChoose(t *testing.T) {
+	chosen, err := choose([]string{"write/traces", "filter"})
+	if err != nil || len(chosen) != 2 || chosen[0].Name != "filter" || len(chosen[0].Workloads) < 2 || len(chosen[1].Workloads) != 1 {
+		t.Errorf("got %v and error %v", chosen, err)
+	}
+	if _, err := choose([]string{"read", "write/nothing"}); err == nil {
+		t.Error("an unknown workload was passed over")
+	}
+}
