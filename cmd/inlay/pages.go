@@ -175,7 +175,8 @@ func (l *pageLister) rowsOf(page *column.Page) (int64, error) {
 		return int64(header.NumValues), nil
 	case header.Type == format.DataPageV2:
 		return int64(header.NumRows), nil
-	case !header.Type.IsData() && l.locations != nil:
+	case l.locations == nil:
+	case !header.Type.IsData():
 		return 0, nil
 	case page.Index+1 < len(l.locations):
 		return l.locations[page.Index+1].FirstRow - l.locations[page.Index].FirstRow, nil
