@@ -206,7 +206,7 @@ type columnTotal struct {
 func (t *columnTotal) add(column *schema.Column, chunk *format.ColumnChunk) {
 	t.stored, t.uncompressed = t.stored+chunk.TotalCompressedSize, t.uncompressed+chunk.TotalUncompressedSize
 	t.codecs = appendNew(t.codecs, chunk.Codec.String())
-	for _, encoding := range chunk.Encodings {
+	for _, encoding := range valueEncodings(chunk) {
 		t.encodings = appendNew(t.encodings, encoding.String())
 	}
 	if chunk.ColumnIndexOffset.Set {
@@ -223,6 +223,19 @@ func (t *columnTotal) add(column *schema.Column, chunk *format.ColumnChunk) {
 		t.noMin = !widen(column, &t.sum.Min, low, -1) || t.noMin
 		t.noMax = !widen(column, &t.sum.Max, high, +1) || t.noMax
 	}
+}
+
+// valueEncodings leaves out the encodings of levels and dictionaries, if the chunk tells them apart.
+func valueEncodings(chunk *format.ColumnChunk) (encodings []format.Encoding) {
+	for _, pages := range chunk.EncodingStats {
+		if pages.PageType.IsData() {
+			encodings = append(encodings, pages.Encoding)
+		}
+	}
+	if encodings == nil {
+		return chunk.Encodings
+	}
+	return encodings
 }
 
 // widen moves a bound in one direction to cover another, and reports whether the two could be compared.
