@@ -54,7 +54,7 @@ output's extension names. The output appears whole or not at all.`,
 func (c *conversion) checkFlags(cmd *cobra.Command, output string) error {
 	format, err := c.output.formatOf(output)
 	cmd.Flags().Visit(func(f *pflag.Flag) {
-		if err == nil && format.name != parquetName && sectionOf(f) == parquetSection {
+		if err == nil && format.name != parquetName && sectionOf(f) == parquetSection && (format.name != avroName || f.Name != "compression") {
 			err = usageError("--%s is for Parquet, and the output is %s", f.Name, format.name)
 		}
 	})

@@ -86,8 +86,10 @@ func note(format string, args ...any) {
 var optionFlags = map[string]string{
 	"BatchSize":       "--batch-size",
 	"Int96Unit":       "--int96-unit",
+	"MaxBlockSize":    "--max-block-size",
 	"MaxFilterDepth":  "--max-filter-depth",
 	"MaxFooterSize":   "--max-footer-size",
+	"MaxRecursion":    "--max-recursion",
 	"MaxSchemaDepth":  "--max-schema-depth",
 	"StringViews":     "--string-views",
 	"StringsAsBinary": "--strings-as-binary",

@@ -40,12 +40,14 @@ func inputFormats() []inputFormat {
 	return []inputFormat{
 		parquetInput(),
 		arrowInput(),
+		avroInput(),
 	}
 }
 
 // inputFlags says how inputs are opened.
 type inputFlags struct {
 	parquetFlags
+	avro        avroFlags
 	format      string
 	schemaFile  string
 	schemaTaken bool
@@ -65,6 +67,7 @@ func (in *inputFlags) register(cmd *cobra.Command) {
 		cmd.Flags().StringVar(&in.schemaFile, "schema", "", "a `FILE` with the schema in message syntax, as inlay schema prints it")
 	})
 	in.parquetFlags.register(cmd)
+	in.avro.register(cmd)
 }
 
 // message returns the schema that --schema gives, or nil, to a format that reads by it.

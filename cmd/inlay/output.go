@@ -56,6 +56,7 @@ func outputFormats() []outputFormat {
 		{"arrow-file", []string{".arrow", ".feather", ".ipc"}, true, func(w io.Writer, rows *arrow.Schema, _ *outputFlags) (sink, error) {
 			return text.NewArrowFile(w, rows)
 		}},
+		{avroName, avroExtensions, true, createAvro},
 	}
 }
 
