@@ -180,8 +180,12 @@ func weigh(data arrow.ArrayData, from, n int) int {
 		size += weigh(data.Children()[0], start, end-start)
 	case arrow.BinaryViewDataType:
 		views := buffer[[viewBytes / 4]uint32](data, 1)[from:][:n]
+		longest := viewBytes // the view of a null may hold anything
+		for i := 2; i < len(data.Buffers()); i++ {
+			longest = max(longest, len(buffer[byte](data, i)))
+		}
 		for i := range views {
-			size += 4 + int(views[i][0])
+			size += 4 + min(int(views[i][0]), longest)
 		}
 	case arrow.BinaryDataType:
 		bounds := offsetBounds(data)

@@ -37,20 +37,9 @@ type stretch struct {
 func (c *column) size() int64 {
 	size := c.cutBytes + int64(c.dictionary.size()+c.hashes.Size())
 	if c.open != nil {
-		size += int64(len(c.open.values) + c.levelBytes(c.open.entries, c.open.rep, c.open.def))
+		size += int64(len(c.open.values) + c.open.levelBytes())
 	}
 	return size
-}
-
-func (c *column) levelBytes(entries int, rep, def levels) int {
-	var width int
-	if rep.each != nil {
-		width += c.repWidth
-	}
-	if def.each != nil {
-		width += c.defWidth
-	}
-	return (entries*width + 7) / 8
 }
 
 // weight returns what a stretch counts towards a page's limit.
@@ -139,7 +128,9 @@ func (c *column) hash(values encoding.Dense) {
 func (c *column) cut() {
 	if p := c.open; p != nil && p.rows > 0 {
 		c.pages = append(c.pages, p)
-		c.cutBytes += int64(c.levelBytes(p.entries, p.rep, p.def) + len(p.values))
+		if c.cutBytes += int64(p.levelBytes() + len(p.values)); c.dictionary.state == onTrial {
+			p.encodeLevels(0) // the trial of a sparse column can last, and a byte for each level adds up
+		}
 	} else if p != nil {
 		pool.Put(p.values)
 	}
@@ -150,9 +141,6 @@ func (c *column) cut() {
 		if p.header.Encoding = c.encoding; c.dictionary.state == settled {
 			p.header.Encoding, p.indexWidth = format.RLEDictionary, c.dictionary.indexWidth()
 			c.cutBytes -= int64(len(p.values) - p.count*p.indexWidth/8)
-		}
-		if c.pageV2 {
-			p.header.Type = format.DataPageV2
 		}
 		c.crew.seal(p)
 	}

@@ -16,7 +16,7 @@ import (
 // page is filled by its column, and then sealed as a task of its own: encoded, compressed and summed.
 type page struct {
 	*plan
-	header  format.PageHeader // its Type and Encoding are set before sealing
+	header  format.PageHeader // its Encoding is set before sealing
 	summary stats.Summary
 
 	rows, entries, count int // count is of values
@@ -25,6 +25,7 @@ type page struct {
 	indexWidth           int
 	size                 int // as it counts towards the page's limit
 
+	body   []byte // the levels, once they are encoded
 	sealed []byte // the header and the body
 	err    error
 }
@@ -33,18 +34,17 @@ func (p *page) indices() []uint32 { return pool.Cast[uint32](p.values) }
 
 func (p *page) run() {
 	h := &p.header
-	var body []byte
-	if h.NumValues = int32(p.count); h.Type.IsData() {
-		body = p.encodeLevels()
+	if h.Type == format.DictionaryPage {
+		h.NumValues = int32(p.count)
+	} else if p.body == nil {
+		p.encodeLevels(len(p.values))
 	}
 	// A V2 page keeps its levels out of the compressed part.
 	stored := int(h.RepLength + h.DefLength)
-	body = p.appendValues(body)
-	defer func() { pool.Put(body) }()
+	body := p.appendValues(p.body)
+	defer pool.Put(body)
 	pool.Put(p.values)
-	pool.Put(p.rep.each)
-	pool.Put(p.def.each)
-	p.values, p.rep, p.def = nil, levels{}, levels{}
+	p.body, p.values = nil, nil
 	if codec.Bound(len(body)) > math.MaxInt32 {
 		p.err = fault.Limit("a row takes %d bytes, and a page holds 2 GiB", len(body))
 		return
@@ -62,18 +62,28 @@ func (p *page) run() {
 	p.sealed = append(h.AppendTo(pool.Get(len(packed))[:0]), packed...) // the header fits the slack
 }
 
-// encodeLevels starts the body, and counts the levels.
-func (p *page) encodeLevels() []byte {
-	h := &p.header
+// encodeLevels counts the levels, and moves them into a body with room for so many more bytes.
+func (p *page) encodeLevels(room int) {
 	if p.def.each == nil {
 		p.summary.AddRun(p.entries, p.rep.each, p.def.all)
 	} else {
 		p.summary.AddLevels(p.entries, p.rep.each, p.def.each)
 	}
-	h.NumValues = int32(p.entries)
-	body := pool.Get(p.entries*(p.repWidth+p.defWidth)/8 + len(p.values) + pool.Slack)[:0]
-	if h.Type == format.DataPageV2 {
-		h.NumRows, h.NumNulls = int32(p.rows), int32(p.entries-p.count)
+	p.body = p.appendLevels(pool.Get(p.levelBytes() + room + pool.Slack)[:0])
+	pool.Put(p.rep.each)
+	pool.Put(p.def.each)
+	p.rep, p.def = levels{}, levels{}
+}
+
+// levelBytes returns about what the levels take once they are encoded.
+func (p *page) levelBytes() int {
+	return (len(p.rep.each)*p.repWidth + len(p.def.each)*p.defWidth + 7) / 8
+}
+
+func (p *page) appendLevels(body []byte) []byte {
+	h := &p.header
+	if h.NumValues = int32(p.entries); p.pageV2 {
+		h.Type, h.NumRows, h.NumNulls = format.DataPageV2, int32(p.rows), int32(p.entries-p.count)
 		body = p.rep.encode(body, p.entries, p.repWidth)
 		h.RepLength = int32(len(body))
 		body = p.def.encode(body, p.entries, p.defWidth)
