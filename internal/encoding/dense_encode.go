@@ -77,13 +77,13 @@ func cutPlain(plain []byte, width int) (value, rest []byte) {
 
 // AppendByteStreamSplit appends PLAIN values of a fixed width as one stream for each of their bytes.
 func AppendByteStreamSplit(dst, plain []byte, width int) []byte {
-	dst = pool.Grow(dst, len(plain))
-	n := len(plain) / width
+	start, n := len(dst), len(plain)/width
+	dst = pool.Grow(dst, len(plain))[:start+len(plain)]
 	for b := range width {
-		stream := dst[len(dst)+b*n:][:n]
+		stream := dst[start+b*n:][:n]
 		for i := range stream {
 			stream[i] = plain[i*width+b]
 		}
 	}
-	return dst[:len(dst)+len(plain)]
+	return dst
 }

@@ -53,21 +53,21 @@ func (f *frame) elements(s *scratch, data arrow.ArrayData, rep uint8) (frame, *s
 		slotted = fill(take[uint64](s, kernel.Words(f.entries)), ^uint64(0))
 	}
 	reps, defs := fill(take[byte](s, most), rep), fill(take[byte](s, most), inner.depth)
-	inner.slotted = fill(take[uint64](s, kernel.Words(most)), ^uint64(0))
-	inner.entries = expand(inner.lists.starts, reps, defs, inner.slotted,
-		f.rep.bytes(s, f.entries), f.def.bytes(s, f.entries), slotted, lengths)
+	inner.entries = expand(inner.lists.starts, reps, defs, f.rep.bytes(s, f.entries), f.def.bytes(s, f.entries), slotted, lengths)
 	inner.rep.each, inner.def.each = reps[:inner.entries], defs[:inner.entries]
 	if inner.entries == inner.slots {
-		inner.def, inner.slotted = levels{all: inner.depth}, nil
+		inner.def = levels{all: inner.depth}
+	} else {
+		inner.slotted = take[uint64](s, kernel.Words(inner.entries))
+		kernel.AtLeast(inner.slotted, inner.def.each, inner.depth)
 	}
 	inner.alive = inner.slotted
 	return inner, nil
 }
 
 // expand gives each outer entry as many inner ones as its list is long, and at least one. The inner levels
-// and bitmap come filled for elements that go on a list, so only each list's first entry is written.
-func expand(starts []uint32, rep, def []byte, slotted []uint64,
-	outerRep, outerDef []byte, outerSlotted []uint64, lengths []uint32) int {
+// come filled for elements that go on a list, so only each list's first entry is written.
+func expand(starts []uint32, rep, def, outerRep, outerDef []byte, outerSlotted []uint64, lengths []uint32) int {
 	var at, slot uint32
 	outerDef, def = outerDef[:len(outerRep)], def[:len(rep)]
 	for i, level := range outerRep {
@@ -75,7 +75,6 @@ func expand(starts []uint32, rep, def []byte, slotted []uint64,
 		length := lengths[slot] & -hasSlot
 		empty := (length - 1) >> 31
 		starts[i], rep[at], def[at] = at, level, outerDef[i]+1-byte(empty)
-		slotted[at>>6] &^= uint64(empty) << (at & 63)
 		at, slot = at+length+empty, slot+hasSlot
 	}
 	starts[len(outerRep)] = at

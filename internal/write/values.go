@@ -158,7 +158,7 @@ func within(heap []byte, start, end int) ([]byte, bool) {
 
 // firstInvalidText returns the index of the first value that is not UTF-8, or -1.
 func firstInvalidText(values encoding.Dense) int {
-	if utf8.Valid(values.Bytes()) && startOnCharacters(values) {
+	if kernel.ValidUTF8(values.Bytes()) && startOnCharacters(values) {
 		return -1
 	}
 	for i := range values.Len() {
