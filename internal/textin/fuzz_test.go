@@ -142,3 +142,24 @@ func TestMixedColumns(t *testing.T) {
 		})
 	}
 }
+
+// TestTokenSoup reaches further in a second than bytewise fuzzing does: the cutters must agree with the parsers.
+func TestTokenSoup(t *testing.T) {
+	csvTokens := []string{",", ",", ";", "\t", "\n", "\n", "\r", "\r\n", `"`, `"`, `""`, `\`, " ", "a", "b c", "1", "2.5", "é", "NA", "#"}
+	jsonTokens := []string{`{"a":`, `{"b":`, `,"c":`, "{}", "}", "}", "}\n", "[", "]", ",", "1", "null", `"x"`, `"\""`, `"}"`, `"`, `\`, "\n", " "}
+	rng := rand.New(rand.NewPCG(7, 7))
+	soup := func(tokens []string) (text string) {
+		for range rng.IntN(14) {
+			text += tokens[rng.IntN(len(tokens))]
+		}
+		return text
+	}
+	for range 300 {
+		table, records := []string{"", "h\n", "g,h\n", "g\th\n"}[rng.IntN(4)]+soup(csvTokens), []string{`{"a":`, `[{"a":`}[rng.IntN(2)]+soup(jsonTokens)
+		t.Run("", func(t *testing.T) {
+			t.Logf("%q %q", table, records)
+			mustFitOwnSchema(t, Options{CSV: csvin.Options{Dialect: csvin.Dialect{Quoting: csvin.Quoting(rng.IntN(4))}}}, table)
+			mustFitOwnSchema(t, Options{JSON: true}, records)
+		})
+	}
+}
