@@ -35,7 +35,8 @@ output's extension names. The output appears whole or not at all.`,
 		Example: `  inlay convert data.csv data.parquet
   inlay convert jan.parquet feb.parquet both.parquet --compression zstd:9,photo=none
   inlay convert all.parquet recent.parquet --where "day >= '2024-01-01'" --bloom id
-  inlay convert data.parquet data.csv.gz`,
+  inlay convert data.parquet data.csv.gz
+  inlay convert data.parquet s3://lake/data --partition-by year --max-file-size 256MiB`,
 		Args: wantArgs("INPUT...", "OUTPUT"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			inputs, output := args[:len(args)-1], args[len(args)-1]
@@ -45,6 +46,7 @@ output's extension names. The output appears whole or not at all.`,
 			return c.run(cmd.Context(), inputs, output)
 		},
 	}
+	c.output.remote = &c.selection.remote
 	c.output.register(cmd)
 	c.selection.register(cmd)
 	return cmd
@@ -109,7 +111,8 @@ func (c *conversion) write(ctx context.Context, input table, options *scan.Optio
 		return err
 	}
 	c.output.parquet.Concurrency = options.Concurrency
-	rows = withoutStaleMetadata(rows, options.Select != nil || c.selection.schemaFile != "")
+	_, united := input.(*datasetTable)
+	rows = withoutStaleMetadata(rows, options.Select != nil || c.selection.schemaFile != "" || united || c.output.isFolder())
 	to, err := c.output.create(ctx, output, rows)
 	if err != nil {
 		return err

@@ -87,6 +87,7 @@ var optionFlags = map[string]string{
 	"BatchSize":       "--batch-size",
 	"Int96Unit":       "--int96-unit",
 	"MaxBlockSize":    "--max-block-size",
+	"MaxFileSize":     "--max-file-size",
 	"MaxFilterDepth":  "--max-filter-depth",
 	"MaxFooterSize":   "--max-footer-size",
 	"MaxRecursion":    "--max-recursion",

@@ -48,6 +48,7 @@ func inputFormats() []inputFormat {
 type inputFlags struct {
 	parquetFlags
 	avro        avroFlags
+	dataset     datasetFlags
 	format      string
 	schemaFile  string
 	schemaTaken bool
@@ -66,6 +67,7 @@ func (in *inputFlags) register(cmd *cobra.Command) {
 		choiceFlag(cmd, &in.format, "input-format", "what the input is, if its name and first bytes do not tell", names...)
 		cmd.Flags().StringVar(&in.schemaFile, "schema", "", "a `FILE` with the schema in message syntax, as inlay schema prints it")
 	})
+	in.dataset.register(cmd)
 	in.parquetFlags.register(cmd)
 	in.avro.register(cmd)
 }
@@ -93,6 +95,9 @@ func (in *inputFlags) open(ctx context.Context, names []string) (_ table, err er
 	if first := slices.Index(names, "-"); first >= 0 && slices.Contains(names[first+1:], "-") {
 		return nil, usageError("standard input can be read only once")
 	}
+	if files, err := in.openFiles(ctx, names); files != nil || err != nil {
+		return files, err
+	}
 	var files []*inputFile
 	var formats []inputFormat
 	defer func() {
@@ -101,7 +106,7 @@ func (in *inputFlags) open(ctx context.Context, names []string) (_ table, err er
 		}
 	}()
 	for _, name := range names {
-		file, err := openInputFile(ctx, name)
+		file, err := in.openInput(ctx, name)
 		if err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inlay-go/inlay/internal/format"
 	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/store"
 	"github.com/inlay-go/inlay/internal/stream"
 )
 
@@ -21,6 +22,7 @@ var parquetExtensions = []string{".parquet", ".parq", ".pqt", ".pq"}
 // parquetFlags says how Parquet files are opened. Commands that read nothing else take these alone.
 type parquetFlags struct {
 	options scan.OpenOptions
+	remote  remoteFlags
 }
 
 func (p *parquetFlags) register(cmd *cobra.Command) {
@@ -31,6 +33,7 @@ func (p *parquetFlags) register(cmd *cobra.Command) {
 		sizeFlag(cmd, &p.options.MaxFooterSize, "max-footer-size", "refuse a larger footer (default 512MiB)")
 		countFlag(cmd, &p.options.MaxSchemaDepth, "max-schema-depth", 1, "refuse a deeper schema (default 100)")
 	})
+	p.remote.register(cmd)
 }
 
 // parquetFile is an open file that owns what it reads from.
@@ -41,8 +44,11 @@ type parquetFile struct {
 
 func (f *parquetFile) Close() error { return errors.Join(f.File.Close(), f.under.Close()) }
 
-// openParquet opens one Parquet file, or stdin for "-".
+// openParquet opens one Parquet file, by path or URL, or stdin for "-".
 func (p *parquetFlags) openParquet(ctx context.Context, name string) (*parquetFile, error) {
+	if store.IsURL(name) {
+		return p.openURL(ctx, name)
+	}
 	file, err := openInputFile(ctx, name)
 	if err != nil {
 		return nil, err

@@ -17,7 +17,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inlay-go/inlay"
-	"github.com/inlay-go/inlay/internal/atomicfile"
+	"github.com/inlay-go/inlay/internal/partition"
+	"github.com/inlay-go/inlay/internal/remote"
 	"github.com/inlay-go/inlay/internal/text"
 	"github.com/inlay-go/inlay/internal/write"
 )
@@ -72,6 +73,8 @@ type outputFlags struct {
 	excel   bool
 	force   bool
 	parquet write.Options
+	folder  partition.Options
+	remote  *remoteFlags // nil in commands that only print
 }
 
 func (out *outputFlags) register(cmd *cobra.Command) {
@@ -84,7 +87,10 @@ func (out *outputFlags) register(cmd *cobra.Command) {
 		cmd.Flags().BoolVar(&out.force, "force", false, "replace OUTPUT if it exists")
 		out.registerExcel(cmd)
 	})
-	inSection(cmd, parquetSection, func() { registerWriteFlags(cmd, &out.parquet) })
+	inSection(cmd, parquetSection, func() {
+		registerWriteFlags(cmd, &out.parquet)
+		registerFolderFlags(cmd, &out.folder)
+	})
 }
 
 func (out *outputFlags) registerExcel(cmd *cobra.Command) {
@@ -93,6 +99,10 @@ func (out *outputFlags) registerExcel(cmd *cobra.Command) {
 
 // formatOf goes by --format, then by the name's extension. Without either it is Parquet.
 func (out *outputFlags) formatOf(name string) (outputFormat, error) {
+	if out.isFolder() {
+		return out.folderFormat(name)
+	}
+	name = remote.Redact(name)
 	inner, compress := compressionOf(name)
 	formats := outputFormats()
 	i := slices.IndexFunc(formats, func(f outputFormat) bool {
@@ -130,7 +140,10 @@ func (out *outputFlags) create(ctx context.Context, name string, rows *arrow.Sch
 	if err != nil {
 		return nil, err
 	}
-	to, err := createDestination(ctx, name, out.force)
+	if out.isFolder() {
+		return out.createFolder(ctx, name, rows)
+	}
+	to, err := out.remote.createDestination(ctx, name, out.force)
 	if err != nil {
 		return nil, err
 	}
@@ -158,7 +171,9 @@ func (out *outputFlags) checkFree(name string) error {
 	return nil
 }
 
-func existsError(name string) error { return fmt.Errorf("%s exists; --force replaces it", name) }
+func existsError(name string) error {
+	return fmt.Errorf("%s exists; --force replaces it", remote.Redact(name))
+}
 
 // canRestart reports whether an output leaves no trace when it is aborted.
 func (out *outputFlags) canRestart(name string) bool {
@@ -167,11 +182,11 @@ func (out *outputFlags) canRestart(name string) bool {
 }
 
 // createDestination starts a file that appears whole or not at all, or stdout for "-".
-func createDestination(_ context.Context, name string, force bool) (destination, error) {
+func (r *remoteFlags) createDestination(ctx context.Context, name string, force bool) (destination, error) {
 	if name == "-" {
 		return direct{stdout}, nil
 	}
-	file, err := atomicfile.Create(name, force)
+	file, err := r.access.Create(ctx, name, force)
 	if errors.Is(err, fs.ErrExist) {
 		return nil, existsError(name)
 	} else if err != nil {

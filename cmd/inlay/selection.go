@@ -70,7 +70,7 @@ func (s *selectionFlags) open(ctx context.Context, names []string) (table, *scan
 		return nil, nil, err
 	}
 	if s.rowGroups.Set {
-		if options.Rows, err = rowsOfGroups(input, s.rowGroups); err != nil {
+		if options.Rows, err = rowsOfGroups(ctx, input, s.rowGroups); err != nil {
 			input.Close()
 			return nil, nil, err
 		}
@@ -124,8 +124,16 @@ func chosenGroups(file *parquetFile, groups format.Opt[rowset.Range]) (start, en
 	return int(groups.V.Start), int(groups.V.End), nil
 }
 
-func rowsOfGroups(input table, groups format.Opt[rowset.Range]) (rows format.Opt[rowset.Range], err error) {
+func rowsOfGroups(ctx context.Context, input table, groups format.Opt[rowset.Range]) (rows format.Opt[rowset.Range], err error) {
 	file, ok := input.(*parquetFile)
+	if files, isDataset := input.(*datasetTable); isDataset && len(files.Files()) == 1 {
+		opened, err := files.Files()[0].Open(ctx)
+		if err != nil {
+			return rows, err
+		}
+		defer opened.Close()
+		file, ok = &parquetFile{File: opened.File}, true
+	}
 	if !ok {
 		return rows, usageError("--row-groups needs one Parquet file")
 	}

@@ -1,0 +1,201 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/spf13/cobra"
+
+	"github.com/inlay-go/inlay/internal/fault"
+	"github.com/inlay-go/inlay/internal/fileset"
+	"github.com/inlay-go/inlay/internal/remote"
+	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/source"
+	"github.com/inlay-go/inlay/internal/store"
+	"github.com/inlay-go/inlay/internal/stream"
+)
+
+// datasetFlags says how several Parquet files make one table.
+type datasetFlags struct {
+	options     fileset.Options
+	tableSchema string
+}
+
+var partitionTypes = map[string]arrow.DataType{
+	"string": arrow.BinaryTypes.String, "int32": arrow.PrimitiveTypes.Int32, "int64": arrow.PrimitiveTypes.Int64,
+	"double": arrow.PrimitiveTypes.Float64, "boolean": arrow.FixedWidthTypes.Boolean, "date": arrow.FixedWidthTypes.Date32,
+	"timestamp": &arrow.TimestampType{Unit: arrow.Microsecond}, "timestamptz": arrow.FixedWidthTypes.Timestamp_us,
+}
+
+func (d *datasetFlags) register(cmd *cobra.Command) {
+	d.options.PartitionTypes = map[string]arrow.DataType{}
+	inSection(cmd, "Datasets", func() {
+		listFlag(cmd, "partition-types", "KEY=TYPE", "in place of the inferred ones: zip=string,day=date", func(item string) error {
+			key, name, _ := strings.Cut(item, "=")
+			names := slices.Sorted(maps.Keys(partitionTypes))
+			_, err := choose(name, names)
+			d.options.PartitionTypes[key] = partitionTypes[name]
+			return err
+		})
+		cmd.Flags().StringVar(&d.tableSchema, "table-schema", "", "an Arrow stream `FILE` with the schema to read all files by")
+		countFlag(cmd, &d.options.MaxOpenFiles, "max-open-files", 1, "the most files to have open (default 16)")
+	})
+}
+
+// givenSchema reads --table-schema, which programs can give inline as base64:TEXT.
+func (d *datasetFlags) givenSchema() (*arrow.Schema, error) {
+	if d.tableSchema == "" {
+		return nil, nil
+	}
+	var content []byte
+	var err error
+	if text, inline := strings.CutPrefix(d.tableSchema, "base64:"); inline {
+		content, err = base64.StdEncoding.DecodeString(text)
+	} else {
+		content, err = os.ReadFile(d.tableSchema)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("--table-schema: %w", err)
+	}
+	given, err := stream.OpenArrowStream("--table-schema", bytes.NewReader(content), int64(len(content)))
+	if err != nil {
+		return nil, err
+	}
+	defer given.Close()
+	return given.Schema(), nil
+}
+
+// datasetTable is Parquet files as one table.
+type datasetTable struct {
+	*fileset.Table
+	ctx context.Context
+}
+
+func (t *datasetTable) ScanSchema(options *scan.Options) (*arrow.Schema, error) {
+	return t.Table.ScanSchema(t.ctx, options)
+}
+
+// openDataset lists the Parquet files that names, folders, globs and URLs stand for.
+func (in *inputFlags) openDataset(ctx context.Context, names []string) (*datasetTable, error) {
+	options := in.dataset.options
+	options.Access, options.Open = in.remote.access, in.parquetFlags.options
+	var err error
+	if options.Schema, err = in.dataset.givenSchema(); err != nil {
+		return nil, err
+	}
+	files, err := fileset.Open(ctx, names, options)
+	if missing, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError(missing.Path, err)
+	}
+	return &datasetTable{files, ctx}, err
+}
+
+// openFiles opens inputs that are all Parquet and more than one local file. For any others it returns nil.
+func (in *inputFlags) openFiles(ctx context.Context, names []string) (table, error) {
+	shaped := in.dataset.tableSchema != "" || len(in.dataset.options.PartitionTypes) > 0
+	if slices.ContainsFunc(names, func(name string) bool { return !in.joinsDataset(ctx, name) }) {
+		if shaped {
+			return nil, usageError("--table-schema and --partition-types are for Parquet files and folders")
+		}
+		return nil, nil
+	}
+	if name := names[0]; len(names) == 1 && !shaped && !mayBeMany(name) {
+		if !store.IsURL(name) {
+			return nil, nil
+		}
+		// Only S3 can tell an object from a folder, and asking for the footer is the cheapest way.
+		file, err := in.openURL(ctx, name)
+		if err == nil {
+			return file, nil
+		}
+		if remote.IsHTTP(name) || !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fault.ErrNotParquet) {
+			return nil, err
+		}
+	}
+	files, err := in.openDataset(ctx, names)
+	if err != nil {
+		return nil, err
+	}
+	return files, nil
+}
+
+// mayBeMany reports whether a name is plainly a folder or a glob.
+func mayBeMany(name string) bool {
+	if store.IsURL(name) {
+		return !remote.IsHTTP(name) && (store.HasWildcard(name) || strings.HasSuffix(name, "/") || strings.Count(name, "/") == 2)
+	}
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir() || err != nil && store.HasWildcard(name)
+}
+
+// joinsDataset reports whether an input is Parquet that can be opened later, and again.
+func (in *inputFlags) joinsDataset(ctx context.Context, name string) bool {
+	info, err := os.Stat(name)
+	switch {
+	case name == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular():
+		return false
+	case in.format != "":
+		return in.format == parquetName
+	case err == nil && info.IsDir() || store.IsMarker(name) || hasExtension(remote.Redact(name), parquetExtensions):
+		return true
+	case err != nil:
+		return !slices.ContainsFunc(inputFormats(), func(f inputFormat) bool { return hasExtension(remote.Redact(name), f.extensions) })
+	}
+	file, err := openInputFile(ctx, name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return in.formatOf(file).name == parquetName
+}
+
+// listFiles returns the files that names, folders, globs and URLs stand for.
+func (p *parquetFlags) listFiles(ctx context.Context, names []string) (files []string, _ error) {
+	if len(names) == 1 && !store.IsURL(names[0]) && !mayBeMany(names[0]) {
+		return names, nil
+	}
+	entries, err := p.remote.access.Expand(ctx, names)
+	for _, entry := range entries {
+		files = append(files, entry.Name)
+	}
+	return files, err
+}
+
+// openURL opens one remote Parquet file.
+func (p *parquetFlags) openURL(ctx context.Context, name string) (*parquetFile, error) {
+	object, err := p.remote.access.OpenURL(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	file, err := scan.Open(remote.Redact(name), object, object.Size(), p.options)
+	if err != nil {
+		object.Close()
+		return nil, err
+	}
+	return &parquetFile{file, object}, nil
+}
+
+// openInput is openInputFile that takes URLs too. It reads them as pipes, fetching ahead until ctx ends.
+func (in *inputFlags) openInput(ctx context.Context, name string) (*inputFile, error) {
+	if !store.IsURL(name) {
+		return openInputFile(ctx, name)
+	}
+	object, err := in.remote.access.OpenURL(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	plan := object.Plan(ctx, []source.Range{{Length: object.Size()}})
+	file := &inputFile{Name: remote.Redact(name), ctx: ctx, pipe: io.NewSectionReader(plan, 0, object.Size())}
+	file.Head, err = io.ReadAll(io.LimitReader(file.pipe, headSize))
+	return file, fault.InFile(err, file.Name)
+}
