@@ -95,9 +95,16 @@ func (h *Hybrid) Uint32s(dst []uint32) (largest uint32, err error) {
 	return largest, nil
 }
 
-// Bytes fills dst with values of up to 8 bits. A repeated value may be too large for the width.
+// Bytes fills dst with values of up to 8 bits, and may overwrite the rest
+// of its capacity. A repeated value may be too large for the width.
 func (h *Hybrid) Bytes(dst []byte) error {
 	for len(dst) > 0 {
+		if h.left == 0 {
+			values, used := kernel.UnpackRuns(dst, h.data, h.width)
+			if dst, h.data = dst[values:], h.data[used:]; len(dst) == 0 {
+				break
+			}
+		}
 		count, bit, err := h.claim(len(dst))
 		if err != nil {
 			return err

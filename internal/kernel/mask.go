@@ -3,6 +3,8 @@ package kernel
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"github.com/inlay-go/inlay/internal/pool"
 )
 
 // AtLeast sets a bit of dst for each level that reaches the threshold, and clears the last word's spare bits.
@@ -58,6 +60,32 @@ func extractWord(word, mask uint64) (packed uint64) {
 		count, mask = count+run, mask&^lowBits(start+run)
 	}
 	return packed
+}
+
+// DepositBits spreads the bits of src, in order, over the set bits among the first n of mask.
+// Where mask is clear, so is dst.
+func DepositBits(dst, src, mask []uint64, n int) {
+	dst = dst[:Words(n)]
+	words, from := depositVector(dst, src, mask[:n>>6])
+	for i, source := words, pool.Cast[byte](src); i < len(dst); i++ {
+		places := mask[i] & lowBits(min(64, n-64*i))
+		dst[i] = deposit(wordAt(source, from), places)
+		from += bits.OnesCount64(places)
+	}
+}
+
+// deposit opens a gap in word for each clear bit of places, or fills each set one, whichever are fewer.
+func deposit(word, places uint64) (spread uint64) {
+	if bits.OnesCount64(places) < 32 {
+		for ; places != 0; places, word = places&(places-1), word>>1 {
+			spread |= places & -places & -(word & 1)
+		}
+		return spread
+	}
+	for gaps := ^places; gaps != 0; gaps &= gaps - 1 {
+		word += word & (gaps | -gaps)
+	}
+	return word
 }
 
 // Ranks stores, for each set bit among the first n of marks, the number of set bits of counted before it.

@@ -10,7 +10,7 @@ import (
 type pair struct{ low, high uint64 }
 
 // Gather sets each value of dst to the entry of table that its index names. Values have width bytes.
-// The caller has checked the indices; one that is out of range gives a panic or the last entry.
+// The caller has checked the indices; one that is out of range gives a panic or a wrong value.
 func Gather(dst, table []byte, width int, indices []uint32) {
 	dst = dst[:len(indices)*width]
 	done := gatherVector(dst, table, width, indices)
@@ -37,6 +37,47 @@ func gatherGo[T any](dstBytes, tableBytes []byte, indices []uint32) {
 	for i, index := range indices {
 		dst[i] = table[index]
 	}
+}
+
+// Compress copies those of n values, of width bytes each, whose bit of mask is set, and returns
+// their number. Bytes of dst beyond them may be overwritten. dst may be src.
+func Compress(dst, src []byte, width int, mask []uint64, n int) int {
+	src, mask = src[:n*width], mask[:Words(n)]
+	words, kept := compressVector(dst, src, width, mask[:n>>6])
+	dst, src, mask, n = dst[kept*width:], src[words*64*width:], mask[words:], n-words*64
+	switch width {
+	case 1:
+		return kept + compressGo(dst, src, mask)
+	case 2:
+		return kept + compressGo(pool.Cast[[2]byte](dst), pool.Cast[[2]byte](src), mask)
+	case 4:
+		return kept + compressGo(pool.Cast[[4]byte](dst), pool.Cast[[4]byte](src), mask)
+	case 8:
+		return kept + compressGo(pool.Cast[[8]byte](dst), pool.Cast[[8]byte](src), mask)
+	case 16:
+		return kept + compressGo(pool.Cast[[16]byte](dst), pool.Cast[[16]byte](src), mask)
+	}
+	for from := NextBit(mask, 0, n, true); from < n; {
+		to := NextBit(mask, from, n, false)
+		dst = dst[copy(dst[:(to-from)*width], src[from*width:]):]
+		kept, from = kept+to-from, NextBit(mask, to, n, true)
+	}
+	return kept
+}
+
+func compressGo[T any](dst, src []T, mask []uint64) (kept int) {
+	for i, word := range mask {
+		values := src[64*i:]
+		if word &= lowBits(min(64, len(values))); word == ^uint64(0) {
+			kept += copy(dst[kept:][:64], values)
+			continue
+		}
+		for ; word != 0; word &= word - 1 {
+			dst[kept] = values[bits.TrailingZeros64(word)]
+			kept++
+		}
+	}
+	return kept
 }
 
 // Expand fills n values of dst: the next value of src where the bit is set, and zeros elsewhere.

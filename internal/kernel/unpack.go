@@ -1,6 +1,9 @@
 package kernel
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // Unpack8 fills dst with values of up to 8 bits, packed least significant bit first from a bit position of src.
 func Unpack8(dst, src []byte, from, width int) {
@@ -53,6 +56,38 @@ func unpackGo[T byte | uint32 | uint64](dst []T, src []byte, from, width int) (l
 		from, largest = from+width, max(largest, dst[i])
 	}
 	return largest
+}
+
+// UnpackRuns decodes leading runs of the hybrid encoding, with values of 1 to 8 bits, for as long as they fit dst and
+// lie whole in src. It returns the values stored and the bytes used, and may overwrite the rest of dst's capacity.
+func UnpackRuns(dst, src []byte, width int) (values, used int) {
+	values, used = unpackRunsVector(dst, src, width)
+	for used < len(src) {
+		header, size := uint64(src[used]), 1
+		if header >= 0x80 {
+			if header, size = binary.Uvarint(src[used:]); size <= 0 || header > math.MaxUint32 {
+				break
+			}
+		}
+		body, count, bytes := src[used+size:], int(header>>1), 1
+		if header&1 == 1 {
+			count, bytes = count*8, count*width
+		}
+		if bytes > len(body) || count > len(dst)-values {
+			break
+		}
+		if run := dst[values : values+count]; header&1 == 1 {
+			Unpack8(run, body, 0, width)
+		} else if word := uint64(body[0]) * 0x0101010101010101; count <= 32 && cap(run) >= 32 {
+			for i, short := 0, run[:32]; i < len(short); i += 8 {
+				binary.LittleEndian.PutUint64(short[i:], word)
+			}
+		} else {
+			Fill(run, body[0])
+		}
+		values, used = values+count, used+size+bytes
+	}
+	return values, used
 }
 
 // Fill sets every element of dst to value.

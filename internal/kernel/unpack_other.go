@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package kernel
 
 func unpack8Vector(_, _ []byte, _, _ int) int { return 0 }
@@ -5,3 +7,5 @@ func unpack8Vector(_, _ []byte, _, _ int) int { return 0 }
 func unpack32Vector(_ []uint32, _ []byte, _, _ int) (int, uint32) { return 0, 0 }
 
 func unpack64Vector(_ []uint64, _ []byte, _, _ int) int { return 0 }
+
+func unpackRunsVector(_, _ []byte, _ int) (values, used int) { return 0, 0 }

@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package kernel
 
 func plainViewsVector(_ []View, _ []byte, offset int, _ uint32) (done, end int, lengths uint32) {

@@ -6,6 +6,8 @@ import (
 	"os"
 
 	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 // Family generates the functions that define builds.
@@ -21,4 +23,57 @@ func Family(name string, define func()) {
 func Func(name, signature string) {
 	build.TEXT(name, build.NOSPLIT, signature)
 	build.Pragma("noescape")
+}
+
+// Arguments loads integer and pointer arguments into registers.
+func Arguments(names ...string) []reg.Register {
+	registers := make([]reg.Register, len(names))
+	for i, name := range names {
+		registers[i] = build.Load(build.Param(name), build.GP64())
+	}
+	return registers
+}
+
+// Number returns a register that holds a value.
+func Number(value uint64) reg.GPVirtual {
+	r := build.GP64()
+	build.MOVQ(operand.U64(value), r)
+	return r
+}
+
+// Copy returns a new register with another's value.
+func Copy(from reg.Register) reg.GPVirtual {
+	r := build.GP64()
+	build.MOVQ(from, r)
+	return r
+}
+
+// Table declares constant bytes, each given by its position.
+func Table(name string, size int, at func(i int) int) operand.Mem {
+	table := build.GLOBL(name, build.RODATA|build.NOPTR)
+	for i := 0; i < size; i += 8 {
+		var word uint64
+		for j := range 8 {
+			word |= uint64(byte(at(i+j))) << (8 * j)
+		}
+		build.DATA(i, operand.U64(word))
+	}
+	return table
+}
+
+// At addresses memory at an offset from a register.
+func At(base reg.Register, offset int) operand.Mem { return operand.Mem{Base: base, Disp: offset} }
+
+// Indexed addresses an element of an array.
+func Indexed(base, index reg.Register, size int) operand.Mem {
+	return operand.Mem{Base: base, Index: index, Scale: uint8(size)}
+}
+
+// Finish stores the results and leaves the vector registers clean.
+func Finish(results ...reg.Register) {
+	for i, result := range results {
+		build.Store(result, build.ReturnIndex(i))
+	}
+	build.VZEROUPPER()
+	build.RET()
 }

@@ -1,0 +1,89 @@
+//go:build !purego
+
+package kernel
+
+import (
+	"math"
+	"math/bits"
+)
+
+func gatherVector(dst, table []byte, width int, indices []uint32) int {
+	n, entries := len(indices)&^15, len(table)/width
+	if best == tierGo || n == 0 || entries == 0 {
+		return 0
+	}
+	var small [128]byte
+	last := uint32(min(entries-1, math.MaxUint32))
+	switch inRegisters := best == tierAVX512 && copy(small[:], table) == len(table); {
+	case width == 4 && inRegisters:
+		permute4AVX512(&dst[0], &small, &indices[0], n)
+	case width == 8 && inRegisters:
+		permute8AVX512(&dst[0], &small, &indices[0], n)
+	case width == 4:
+		n -= gather4AVX2(&dst[0], &table[0], last, &indices[0], n)
+	case width == 8:
+		n -= gather8AVX2(&dst[0], &table[0], last, &indices[0], n)
+	case width == 16:
+		n -= gather16AVX2(&dst[0], &table[0], last, &indices[0], n)
+	default:
+		return 0
+	}
+	return n
+}
+
+// A mover compresses or expands values of one width.
+type mover struct {
+	avx2, avx512 func(spaced, dense *byte, room int, mask *uint64, words int, table *[256]uint64) (done, bytes int)
+	table        *[256]uint64
+}
+
+var compressors, expanders = [17]mover{
+	1:  {compress1BMI2, compress1AVX512, nil},
+	4:  {compress4AVX2, compress4AVX512, laneOrders(1, true)},
+	8:  {compress8AVX2, compress8AVX512, laneOrders(2, true)},
+	16: {compress16AVX2, compress16AVX512, laneOrders(4, true)},
+}, [17]mover{
+	1:  {expand1BMI2, expand1AVX512, nil},
+	4:  {expand4AVX2, expand4AVX512, laneOrders(1, false)},
+	8:  {expand8AVX2, expand8AVX512, laneOrders(2, false)},
+	16: {expand16AVX2, expand16AVX512, laneOrders(4, false)},
+}
+
+// laneOrders returns, by the mask of a vector's values, the source of each of its eight lanes, or 0x80 for none.
+func laneOrders(lanesPerValue int, compress bool) *[256]uint64 {
+	orders := new([256]uint64)
+	for mask := range 1 << (8 / lanesPerValue) {
+		orders[mask] = 0x8080808080808080
+		for spaced, dense := 0, 0; spaced < 8; spaced++ {
+			if mask>>(spaced/lanesPerValue)&1 == 0 {
+				continue
+			}
+			from, to := dense, spaced
+			if dense++; compress {
+				from, to = to, from
+			}
+			orders[mask] ^= uint64(0x80^from) << (8 * to)
+		}
+	}
+	return orders
+}
+
+func move(movers *[17]mover, spaced, dense []byte, width int, mask []uint64) (words, values int) {
+	if best == tierGo || len(mask) == 0 || len(dense) == 0 || width >= len(movers) || movers[width].avx2 == nil {
+		return 0, 0
+	}
+	run := movers[width].avx2
+	if best == tierAVX512 {
+		run = movers[width].avx512
+	}
+	words, bytes := run(&spaced[0], &dense[0], len(dense), &mask[0], len(mask), movers[width].table)
+	return words, bytes >> bits.TrailingZeros(uint(width))
+}
+
+func compressVector(dst, src []byte, width int, mask []uint64) (words, kept int) {
+	return move(&compressors, src, dst, width, mask)
+}
+
+func expandVector(dst, src []byte, width int, mask []uint64) (words, used int) {
+	return move(&expanders, dst, src, width, mask)
+}

@@ -1,0 +1,111 @@
+package kernel
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// lengths covers every remainder of every block size, and a few long inputs.
+func lengths() []int {
+	all := []int{255, 256, 257, 511, 1000, 2049}
+	for n := range 200 {
+		all = append(all, n)
+	}
+	return all
+}
+
+func packedValue(src []byte, from, width int) (value uint64) {
+	for i := range width {
+		value |= uint64(src[(from+i)/8]>>((from+i)%8)&1) << i
+	}
+	return value
+}
+
+func testUnpack[T byte | uint32 | uint64](t *testing.T, widest int, unpack func(dst []T, src []byte, from, width int) uint64) {
+	in, out := newGuard(t), newGuard(t)
+	eachTier(t, func(t *testing.T, rng *rand.Rand) {
+		for width := range widest + 1 {
+			for _, n := range lengths() {
+				if widest > 8 && rng.IntN(3) > 0 {
+					continue
+				}
+				from, slack := rng.IntN(20), 64*rng.IntN(2)
+				size := (from + n*width + 7) / 8
+				src, dst := guarded[byte](in, rng, size+slack)[:size], guarded[T](out, rng, n)
+				largest, want := unpack(dst, src, from, width), uint64(0)
+				for i, got := range dst {
+					if want = max(want, uint64(got)); uint64(got) != packedValue(src, from+i*width, width) {
+						t.Fatalf("%d values of %d bits from bit %d: value %d is wrong", n, width, from, i)
+					}
+				}
+				if widest == 32 && largest != want {
+					t.Fatalf("%d values of %d bits: the largest is %d, not %d", n, width, want, largest)
+				}
+			}
+		}
+	})
+}
+
+func TestUnpack8(t *testing.T) {
+	testUnpack(t, 8, func(dst, src []byte, from, width int) uint64 { Unpack8(dst, src, from, width); return 0 })
+}
+
+func TestUnpack32(t *testing.T) {
+	testUnpack(t, 32, func(dst []uint32, src []byte, from, width int) uint64 { return uint64(Unpack32(dst, src, from, width)) })
+}
+
+func TestUnpack64(t *testing.T) {
+	testUnpack(t, 64, func(dst []uint64, src []byte, from, width int) uint64 { Unpack64(dst, src, from, width); return 0 })
+}
+
+func TestUnpackRunsStopsAtTheFirstThatDoesNotFit(t *testing.T) {
+	in, out := newGuard(t), newGuard(t)
+	eachTier(t, func(t *testing.T, rng *rand.Rand) {
+		for range 1500 {
+			width := 1 + rng.IntN(8)
+			var encoded, values []byte
+			stops := [][2]int{{}}
+			for range rng.IntN(30) {
+				count := rng.IntN([]int{3, 10, 10, 100, 9000}[rng.IntN(5)])
+				if body := guarded[byte](in, rng, count%300*width); rng.IntN(2) == 0 {
+					encoded = append(binary.AppendUvarint(encoded, uint64(count%300)<<1|1), body...)
+					for i := range count % 300 * 8 {
+						values = append(values, byte(packedValue(body, i*width, width)))
+					}
+				} else {
+					encoded = append(binary.AppendUvarint(encoded, uint64(count)<<1), byte(rng.Uint32()))
+					values = append(values, bytes.Repeat(encoded[len(encoded)-1:], count)...)
+				}
+				stops = append(stops, [2]int{len(values), len(encoded)})
+			}
+			room, size := len(values)-rng.IntN(2)*rng.IntN(len(values)+1), len(encoded)-rng.IntN(2)*rng.IntN(len(encoded)+1)
+			src, dst := guarded[byte](in, rng, size+64*rng.IntN(2))[:size], out[len(out)-room-64*rng.IntN(2):][:room]
+			copy(src, encoded)
+			stops = slices.DeleteFunc(stops, func(stop [2]int) bool { return stop[0] > room || stop[1] > size })
+			if n, used := UnpackRuns(dst, src, width); [2]int{n, used} != stops[len(stops)-1] || !bytes.Equal(dst[:n], values[:n]) {
+				t.Fatalf("width %d: %d values from %d bytes, want %v, or wrong ones", width, n, used, stops[len(stops)-1])
+			}
+		}
+	})
+}
+
+func TestWidenBigEndian(t *testing.T) {
+	in, out := newGuard(t), newGuard(t)
+	eachTier(t, func(t *testing.T, rng *rand.Rand) {
+		for width := 1; width <= 16; width++ {
+			for n := range 40 {
+				src, dst := guarded[byte](in, rng, n*width), guarded[byte](out, rng, n*16)
+				WidenBigEndian(dst, src, width)
+				for i := range n {
+					want := append(bytes.Repeat([]byte{byte(int8(src[i*width]) >> 7)}, 16-width), src[i*width:][:width]...)
+					if slices.Reverse(want); !bytes.Equal(dst[i*16:][:16], want) {
+						t.Fatalf("value %d of %d, of %d bytes, is wrong", i, n, width)
+					}
+				}
+			}
+		}
+	})
+}
