@@ -1,7 +1,8 @@
 package predicate
 
 import (
-	"encoding/binary"
+	"bytes"
+	"math"
 	"math/bits"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -10,13 +11,8 @@ import (
 	"github.com/inlay-go/inlay/internal/pool"
 )
 
-// A view is Arrow's: the length and first four bytes of a text, then its next eight or where all of it lies.
-type view struct{ head, tail uint64 }
-
-const (
-	prefixSize = 4
-	inlineSize = 12
-)
+// prefixSize is the bytes of a text that every view holds.
+const prefixSize = 4
 
 func (t *test) newTextSieve() sieve {
 	passes := t.newMembership()
@@ -49,15 +45,11 @@ func textOf(v vector) func(slot int) string {
 	case *arrow.LargeStringType, *arrow.LargeBinaryType:
 		return offsetText(slots[int64](v, 1), v.buffer(2))
 	}
-	views, buffers := slots[view](v, 1), v.data.Buffers()[2:]
-	inline := pool.Cast[byte](views)
-	return func(slot int) string {
-		length, where := uint32(views[slot].head), views[slot].tail
-		if length <= inlineSize {
-			return pool.String(inline[16*slot+4:][:length])
-		}
-		return pool.String(buffers[uint32(where)].Bytes()[where>>32:][:length])
+	views, buffers := slots[kernel.View](v, 1), make([][]byte, len(v.data.Buffers())-2)
+	for i := range buffers {
+		buffers[i] = v.buffer(2 + i)
 	}
+	return func(slot int) string { return pool.String(views[slot].Bytes(buffers)) }
 }
 
 func offsetText[T int32 | int64](offsets []T, data []byte) func(slot int) string {
@@ -78,18 +70,18 @@ func (t *test) newViewSieve() sieve {
 }
 
 func sieveEqualViews(s *scratch, keep []uint64, v vector, values []string, wanted bool) {
-	views, text := slots[view](v, 1)[:v.n], textOf(v)
+	views, text := slots[kernel.View](v, 1)[:v.n], textOf(v)
 	others, equal := s.copyOf(keep), s.words(len(keep))
 	for _, value := range values {
 		want, mask := viewOf(value)
 		for w := range equal {
 			var word uint64
 			for i, got := range views[64*w : min(64*w+64, len(views))] {
-				word |= kernel.OneIf((got.head^want.head)&mask.head|(got.tail^want.tail)&mask.tail == 0) << (i & 63)
+				word |= kernel.OneIf((got.Head^want.Head)&mask.Head|(got.Tail^want.Tail)&mask.Tail == 0) << (i & 63)
 			}
 			equal[w] = word & others[w]
 		}
-		if len(value) > inlineSize {
+		if len(value) > kernel.InlineBytes {
 			keepEach(equal, func(slot int) bool { return text(slot) == value })
 		}
 		keepWhere(others, equal, false)
@@ -100,39 +92,30 @@ func sieveEqualViews(s *scratch, keep []uint64, v vector, values []string, wante
 }
 
 // viewOf returns a text's view, and the bits of it that every view of that text shares.
-func viewOf(text string) (want, mask view) {
-	held := len(text)
-	if held > inlineSize {
-		held = prefixSize
-	}
-	var bytes [2][16]byte
-	binary.LittleEndian.PutUint32(bytes[0][:], uint32(len(text)))
-	copy(bytes[0][4:], text[:held])
-	for i := range 4 + held {
-		bytes[1][i] = 0xff
-	}
-	word := func(which, at int) uint64 { return binary.LittleEndian.Uint64(bytes[which][at:]) }
-	return view{word(0, 0), word(0, 8)}, view{word(1, 0), word(1, 8)}
+func viewOf(text string) (want, mask kernel.View) {
+	mask = kernel.MakeView(bytes.Repeat([]byte{0xff}, len(text)), 0, len(text), 0)
+	mask.Head |= math.MaxUint32
+	return kernel.MakeView([]byte(text), 0, len(text), 0), mask
 }
 
-// prefix returns a text's first bytes as a number that sorts as they do.
-func (v view) prefix() uint32 {
-	held := min(uint32(v.head), prefixSize)
-	return bits.ReverseBytes32(uint32(v.head >> 32 & (1<<(8*held&63) - 1)))
+// prefixOf returns a text's first bytes as a number that sorts as they do.
+func prefixOf(v kernel.View) uint32 {
+	held := min(uint32(v.Head), prefixSize)
+	return bits.ReverseBytes32(uint32(v.Head >> 32 & (1<<(8*held&63) - 1)))
 }
 
 // sieveOrderedViews compares with each cut by prefix, and reads the text only where the prefixes are equal.
 func (t *test) sieveOrderedViews(s *scratch, keep []uint64, v vector) {
 	room := s.words((v.n + 1) / 2)
 	prefixes, text := pool.Cast[uint32](room)[:v.n], textOf(v)
-	for i, view := range slots[view](v, 1)[:v.n] {
-		prefixes[i] = view.prefix()
+	for i, view := range slots[kernel.View](v, 1)[:v.n] {
+		prefixes[i] = prefixOf(view)
 	}
 	inside, above, tied := s.words(len(keep)), s.words(len(keep)), s.words(len(keep))
 	clear(inside)
 	for _, cut := range t.keys {
 		want, _ := viewOf(cut)
-		low := uint64(want.prefix())
+		low := uint64(prefixOf(want))
 		kernel.InArc(above, pool.Cast[byte](prefixes), 4, kernel.Arc{Low: low, Span: 1<<32 - 1 - low})
 		if len(cut) > prefixSize || len(cut) > 0 && cut[len(cut)-1] == 0 {
 			kernel.InArc(tied, pool.Cast[byte](prefixes), 4, kernel.Arc{Low: low})

@@ -1,0 +1,49 @@
+//go:build integration
+
+package predicate_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/internal/testkit"
+)
+
+// TestSkippingOnOtherEnginesFiles compares with a scan that skips nothing, since engines change some values.
+func TestSkippingOnOtherEnginesFiles(t *testing.T) {
+	folder, rng := t.TempDir(), rand.New(rand.NewPCG(1, 2))
+	tables := make([]*table, 150)
+	for i := range tables {
+		tables[i] = randomTable(rng, 450)
+		check(t, os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".parquet")), write(t, tables[i].batch), 0o666))
+	}
+	testkit.Python(t, filepath.Join("testdata", "rewrite.py"), folder)
+	for _, writer := range []string{"pyarrow", "partial", "polars", "duckdb"} {
+		compared := 0
+		for i, data := range tables {
+			stored, err := os.ReadFile(filepath.Join(folder, fmt.Sprint(i, ".", writer)))
+			if err != nil {
+				continue
+			}
+			file := open(t, stored)
+			for range 40 {
+				text, order, _ := randomFilter(rng, data)
+				options := []inlay.ScanOption{inlay.Where(parse(t, text)), inlay.FloatOrder(order)}
+				if _, err := file.ScanSchema(options...); err != nil {
+					continue // the engine changed a type
+				}
+				if compared++; !slices.Equal(ids(t, file, options...), ids(t, file, append(options, inlay.NoSkipping())...)) {
+					t.Fatalf("table %d by %s, %v order: %s\n%v", i, writer, order, text, file.Schema())
+				}
+			}
+		}
+		if t.Logf("%s: %d filters", writer, compared); compared < 400 {
+			t.Errorf("too few of %s's files were written", writer)
+		}
+	}
+}

@@ -1,0 +1,37 @@
+package predicate_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/inlay-go/inlay/filter"
+	"github.com/inlay-go/inlay/internal/predicate"
+	"github.com/inlay-go/inlay/internal/scan"
+)
+
+// TestAFileWithinATable filters a file that has fewer and narrower columns than its table.
+func TestAFileWithinATable(t *testing.T) {
+	element := func(fields ...arrow.Field) arrow.DataType { return arrow.ListOf(arrow.StructOf(fields...)) }
+	narrow, wide := arrow.Field{Name: "f", Type: arrow.PrimitiveTypes.Float32}, arrow.Field{Name: "f", Type: float64s}
+	data := write(t, batchOf(t, element(narrow), `[[{"f": 0.1}], [{"f": 0.5}], [{"f": "NaN"}], [], null]`))
+	file, err := scan.Open("", bytes.NewReader(data), int64(len(data)), scan.OpenOptions{})
+	check(t, err)
+	table := &predicate.Table{
+		Schema: arrow.NewSchema([]arrow.Field{{Name: "x", Type: element(arrow.Field{Name: "later", Type: int32s}, wide)},
+			{Name: "items", Type: itemsType}, {Name: "attrs", Type: arrow.MapOf(textType, textType)}, {Name: "year", Type: int32s}}, nil),
+		Constants: map[string]arrow.Array{"year": batchOf(t, int32s, `[2024]`).Column(0)},
+	}
+	for text, want := range map[string]int64{
+		"x.f = 0.1": 0, "x.f = 0.10000000149011612": 1, "x.f > 0.1": 3, "x.f <= 0.1": 0, "x.f != 0.5": 2, "x.f is nan": 1, "x.f < 1e300": 2,
+		"x.later is null": 3, "x.later = 1": 0, "not x.later = 1": 1, "items is null": 5, "items.sku is null": 0, "len(items) = 0": 0,
+		"attrs['k'] is null": 5, "year = 2024": 5, "year = 2023 or len(x) = 0": 1, "not year = 2024": 0,
+	} {
+		options := &scan.Options{Filter: *filterOf(parse(t, text), filter.SQL)}
+		options.Filter.Table = table
+		if got, err := file.Count(t.Context(), options); got != want || err != nil {
+			t.Errorf("%s keeps %d rows (%v), want %d", text, got, err, want)
+		}
+	}
+}
