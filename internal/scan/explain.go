@@ -96,7 +96,10 @@ func (p *plan) explainGroup(g *column.Group, noSkipping bool) (group groupPlan, 
 			return group, err
 		}
 	}
-	needed, tested := p.rowsNeeded(g.Rows, verdict)
+	needed, tested := p.rowsNeeded(verdict.Rows, verdict.Settled), false
+	for i := range p.conjuncts {
+		tested = tested || len(unsettled(verdict.Rows, verdict.Settled, i)) > 0
+	}
 	group.rows, group.Read = verdict.Rows, len(verdict.Rows) > 0
 	switch {
 	case g.Rows == 0:
@@ -125,24 +128,6 @@ func (p *plan) explainGroup(g *column.Group, noSkipping bool) (group groupPlan, 
 		group.chunks, group.Bytes, group.BytesRead = append(group.chunks, plan), group.Bytes+plan.Bytes, group.BytesRead+plan.BytesRead
 	}
 	return group, nil
-}
-
-// rowsNeeded returns the rows that each column is read for at most, and whether any row is left to test.
-func (p *plan) rowsNeeded(rows int64, verdict predicate.Verdict) (needed map[int]rowset.Ranges, tested bool) {
-	needed = map[int]rowset.Ranges{}
-	for i, c := range p.conjuncts {
-		var open rowset.Ranges
-		if len(verdict.Rows) > 0 {
-			open = verdict.Rows.Intersect(verdict.Settled[i].Complement(rows))
-		}
-		for _, leaf := range c.Columns() {
-			needed[leaf], tested = needed[leaf].Union(open), tested || len(open) > 0
-		}
-	}
-	for _, leaf := range p.leaves {
-		needed[leaf.Column().Index] = verdict.Rows
-	}
-	return needed, tested
 }
 
 func (g *groupPlan) explainChunk(chunk *column.Chunk, needed rowset.Ranges) (chunkPlan, error) {
