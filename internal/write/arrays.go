@@ -7,10 +7,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/inlay-go/inlay/internal/kernel"
 	"github.com/inlay-go/inlay/internal/pool"
 )
-
-const viewBytes = arrow.ViewHeaderSizeBytes
 
 // buffer returns one of an array's buffers, or nil.
 func buffer[T any](data arrow.ArrayData, i int) []T {
@@ -144,7 +143,7 @@ func bufferSizes(kind arrow.DataType, n int) [3]int {
 	case *arrow.ListViewType, *arrow.LargeListViewType:
 		return [3]int{bitmap, n * offset, n * offset}
 	case arrow.BinaryViewDataType:
-		return [3]int{bitmap, n * viewBytes}
+		return [3]int{bitmap, n * kernel.ViewBytes}
 	case arrow.FixedWidthDataType:
 		return [3]int{bitmap, (n*kind.BitWidth() + 7) / 8}
 	}
@@ -179,13 +178,13 @@ func weigh(data arrow.ArrayData, from, n int) int {
 		_, end := bounds(from + n - 1)
 		size += weigh(data.Children()[0], start, end-start)
 	case arrow.BinaryViewDataType:
-		views := buffer[[viewBytes / 4]uint32](data, 1)[from:][:n]
-		longest := viewBytes // the view of a null may hold anything
+		views := buffer[kernel.View](data, 1)[from:][:n]
+		longest := kernel.ViewBytes // the view of a null may hold anything
 		for i := 2; i < len(data.Buffers()); i++ {
 			longest = max(longest, len(buffer[byte](data, i)))
 		}
 		for i := range views {
-			size += 4 + min(int(views[i][0]), longest)
+			size += 4 + min(views[i].Len(), longest)
 		}
 	case arrow.BinaryDataType:
 		bounds := offsetBounds(data)

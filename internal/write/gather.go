@@ -22,6 +22,8 @@ func gather[P uint32 | int](s *scratch, from encoding.Dense, positions []P) enco
 		gatherWords(pool.Cast[[4]byte](to.Data), pool.Cast[[4]byte](from.Data), positions)
 	case 8:
 		gatherWords(pool.Cast[[8]byte](to.Data), pool.Cast[[8]byte](from.Data), positions)
+	case 16:
+		gatherWords(pool.Cast[[16]byte](to.Data), pool.Cast[[16]byte](from.Data), positions)
 	default:
 		for i, position := range positions {
 			copy(to.At(i), from.At(int(position)))

@@ -2,6 +2,7 @@ package write
 
 import (
 	"github.com/inlay-go/inlay/internal/encoding"
+	"github.com/inlay-go/inlay/internal/kernel"
 	"github.com/inlay-go/inlay/internal/pool"
 )
 
@@ -54,13 +55,7 @@ func (l levels) encode(dst []byte, n, width int) []byte {
 }
 
 func fill[T any](values []T, value T) []T {
-	head := values[:min(len(values), 32)]
-	for i := range head {
-		head[i] = value
-	}
-	for done := len(head); done < len(values); done *= 2 {
-		copy(values[done:], values[:done])
-	}
+	kernel.Fill(values, value)
 	return values
 }
 

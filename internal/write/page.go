@@ -7,7 +7,6 @@ import (
 
 	"github.com/inlay-go/inlay/internal/codec"
 	"github.com/inlay-go/inlay/internal/encoding"
-	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/format"
 	"github.com/inlay-go/inlay/internal/pool"
 	"github.com/inlay-go/inlay/internal/stats"
@@ -46,7 +45,7 @@ func (p *page) run() {
 	pool.Put(p.values)
 	p.body, p.values = nil, nil
 	if codec.Bound(len(body)) > math.MaxInt32 {
-		p.err = fault.Limit("a row takes %d bytes, and a page holds 2 GiB", len(body))
+		p.err = errHugeRow
 		return
 	}
 	packed := body

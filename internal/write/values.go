@@ -1,7 +1,6 @@
 package write
 
 import (
-	"encoding/binary"
 	"errors"
 	"math"
 	"unicode/utf8"
@@ -11,9 +10,13 @@ import (
 	"github.com/inlay-go/inlay/internal/encoding"
 	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/kernel"
+	"github.com/inlay-go/inlay/internal/pool"
 )
 
-var errNotUTF8 = errors.New("a string is not valid UTF-8")
+var (
+	errNotUTF8 = errors.New("a string is not valid UTF-8")
+	errHugeRow = fault.Limit("a row takes over 2 GiB, which is all that a page holds")
+)
 
 // values returns the physical values of a leaf's live slots. Where it can, it points into the array.
 func (f *frame) values(s *scratch, data arrow.ArrayData, p *plan) (values encoding.Dense, err *slotError) {
@@ -29,10 +32,13 @@ func (f *frame) values(s *scratch, data arrow.ArrayData, p *plan) (values encodi
 			return values, &slotError{f.slotOfValue(bad.index), bad.cause}
 		}
 		return values, nil
-	}
-	values, borrowed := f.consecutiveBytes(s, data)
-	if !borrowed {
-		values, err = f.anyBytes(s, data)
+	case arrow.BinaryViewDataType:
+		values, err = f.viewedBytes(s, data)
+	default:
+		var usual bool
+		if values, usual = f.consecutiveBytes(s, data); !usual {
+			values, err = f.anyBytes(s, data)
+		}
 	}
 	if err == nil && p.Column.Field.Type.ID() == arrow.STRING {
 		if bad := firstInvalidText(values); bad >= 0 {
@@ -109,51 +115,43 @@ func (f *frame) liveRuns(s *scratch, all encoding.Dense) encoding.Dense {
 	return encoding.Dense{Data: data, Offsets: append(offsets, uint32(len(data)))}
 }
 
-// anyBytes copies the byte arrays of live slots from any layout.
+// anyBytes copies the byte arrays of live slots, whatever their offsets.
 func (f *frame) anyBytes(s *scratch, data arrow.ArrayData) (encoding.Dense, *slotError) {
-	joined, valueAt := newJoiner(s, f.liveCount()), bytesOf(data)
+	joined, bounds, heap := newJoiner(s, f.liveCount()), offsetBounds(data), buffer[byte](data, 2)
 	for slot := range f.liveSlots() {
-		value, ok := valueAt(f.position(slot))
-		if !ok {
-			return joined.finish(s), malformed(slot, "a value lies outside its buffer")
+		start, end := bounds(f.position(slot))
+		if start < 0 || end < start || end > len(heap) {
+			return joined.finish(s), malformed(slot, "a value spans %d to %d of %d bytes", start, end, len(heap))
 		}
-		if len(value) > math.MaxInt32-len(joined.Data) {
-			return joined.finish(s), &slotError{slot, fault.Limit("a row takes over 2 GiB, which is all that a page holds")}
+		if end-start > math.MaxInt32-len(joined.Data) {
+			return joined.finish(s), &slotError{slot, errHugeRow}
 		}
-		joined.add(value)
+		joined.add(heap[start:end])
 	}
 	return joined.finish(s), nil
 }
 
-// bytesOf returns the byte array at a position of an array, unless that is out of bounds.
-func bytesOf(data arrow.ArrayData) func(position int) ([]byte, bool) {
-	if _, isView := data.DataType().(arrow.BinaryViewDataType); !isView {
-		bounds, heap := offsetBounds(data), buffer[byte](data, 2)
-		return func(at int) ([]byte, bool) {
-			start, end := bounds(at)
-			return within(heap, start, end)
+// viewedBytes copies the byte arrays that the views of live slots stand for.
+func (f *frame) viewedBytes(s *scratch, data arrow.ArrayData) (encoding.Dense, *slotError) {
+	views := pool.Cast[kernel.View](f.fixed(s, buffer[byte](data, 1), kernel.ViewBytes).Data)
+	heaps := make([][]byte, len(data.Buffers())-2)
+	for i := range heaps {
+		heaps[i] = buffer[byte](data, 2+i)
+	}
+	total := 0
+	for i := range views {
+		length, heap, start := views[i].Len(), int(uint32(views[i].Tail)), int(views[i].Tail>>32)
+		if length > kernel.InlineBytes && (heap >= len(heaps) || start+length > len(heaps[heap])) {
+			return encoding.Dense{}, malformed(f.slotOfValue(i), "a view lies outside its buffer")
+		}
+		if total += length; total > math.MaxInt32 {
+			return encoding.Dense{}, &slotError{f.slotOfValue(i), errHugeRow}
 		}
 	}
-	views, heaps := buffer[byte](data, 1), data.Buffers()[2:]
-	return func(at int) ([]byte, bool) {
-		view := views[at*viewBytes:][:viewBytes]
-		length := int(binary.LittleEndian.Uint32(view))
-		if arrow.IsViewInline(length) {
-			return view[4:][:length], true
-		}
-		heap, start := int(binary.LittleEndian.Uint32(view[8:])), int(binary.LittleEndian.Uint32(view[12:]))
-		if heap >= len(heaps) || heaps[heap] == nil {
-			return nil, false
-		}
-		return within(heaps[heap].Bytes(), start, start+length)
-	}
-}
-
-func within(heap []byte, start, end int) ([]byte, bool) {
-	if start < 0 || end < start || end > len(heap) {
-		return nil, false
-	}
-	return heap[start:end], true
+	values := encoding.Dense{Data: take[byte](s, total), Offsets: take[uint32](s, len(views)+1)}
+	values.Offsets[0] = 0
+	kernel.Concatenate(values.Data, pool.Cast[int32](values.Offsets[1:]), views, heaps)
+	return values, nil
 }
 
 // firstInvalidText returns the index of the first value that is not UTF-8, or -1.
