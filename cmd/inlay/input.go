@@ -41,6 +41,8 @@ func inputFormats() []inputFormat {
 		parquetInput(),
 		arrowInput(),
 		avroInput(),
+		jsonInput(),
+		csvInput(),
 	}
 }
 
@@ -49,6 +51,7 @@ type inputFlags struct {
 	parquetFlags
 	avro        avroFlags
 	dataset     datasetFlags
+	text        textFlags
 	format      string
 	schemaFile  string
 	schemaTaken bool
@@ -70,6 +73,7 @@ func (in *inputFlags) register(cmd *cobra.Command) {
 	in.dataset.register(cmd)
 	in.parquetFlags.register(cmd)
 	in.avro.register(cmd)
+	in.text.register(cmd)
 }
 
 // message returns the schema that --schema gives, or nil, to a format that reads by it.

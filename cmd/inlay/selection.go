@@ -57,7 +57,7 @@ func (s *selectionFlags) register(cmd *cobra.Command) {
 // open returns the inputs as one table, and the options that scan it as the flags say.
 func (s *selectionFlags) open(ctx context.Context, names []string) (table, *scan.Options, error) {
 	options := s.scan
-	options.ReuseBuffers = true
+	options.ReuseBuffers, s.text.options.Concurrency = true, options.Concurrency
 	if s.metrics {
 		options.Metrics = new(scan.Metrics)
 	}

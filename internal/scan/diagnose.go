@@ -17,6 +17,8 @@ var signatures = []struct{ start, kind string }{
 	{"\xfd7zXZ", "xz; decompress it first"},
 	{"BZh", "bzip2; decompress it first"},
 	{"PK\x03\x04", "a ZIP archive or an Excel workbook"},
+	{format.Magic, "Parquet"},
+	{"\xd0\xcf\x11\xe0", "an Excel workbook"},
 	{"ARROW1", "an Arrow IPC file"},
 	{"\xff\xff\xff\xff", "an Arrow IPC stream"},
 	{"Obj\x01", "an Avro file"},
@@ -39,13 +41,14 @@ func diagnose(r io.ReaderAt, size int64) error {
 	if bytes.HasPrefix(head, []byte(format.Magic)) || bytes.HasPrefix(head, []byte(format.EncryptedMagic)) {
 		return fault.Corrupt("it starts as Parquet but has no footer at its end (%d bytes): it is cut short, or still being written", size)
 	}
-	if kind := looksLike(string(head)); kind != "" {
+	if kind := LooksLike(string(head)); kind != "" {
 		return fault.NotParquet("it looks like %s", kind)
 	}
 	return fault.NotParquet("it neither starts nor ends with %s", format.Magic)
 }
 
-func looksLike(head string) string {
+// LooksLike names the kind of file that starts so, or returns "".
+func LooksLike(head string) string {
 	for _, signature := range signatures {
 		if strings.HasPrefix(head, signature.start) {
 			return signature.kind

@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/inlay-go/inlay/internal/schema"
@@ -47,11 +48,18 @@ func decodedHead(head []byte) []byte {
 // LooksLikeJSON reports whether a file that starts so is likely JSON.
 func LooksLikeJSON(head []byte) bool { return jsonin.Looks(decodedHead(head)) }
 
-// LooksLikeCSV reports whether a file that starts so is text that could be a table.
+// LooksLikeCSV reports whether a file that starts so could be a table: text of several fields or lines.
 func LooksLikeCSV(head []byte) bool {
-	text := decodedHead(head)
-	return len(text) > 0 && !bytes.HasPrefix(text, []byte("version https://git-lfs")) &&
-		!bytes.ContainsFunc(text[:min(len(text), 256)], func(r rune) bool { return r < '\t' })
+	return !IsForeign(head) && bytes.ContainsAny(bytes.TrimSpace(decodedHead(head)), ",;|\t\r\n")
+}
+
+// IsForeign reports whether a file that starts so is binary, or a text that often stands in for the one wanted.
+func IsForeign(head []byte) bool {
+	start := decodedHead(head)
+	start = bytes.ToLower(start[:min(len(start), 32)])
+	return bytes.ContainsFunc(start, func(r rune) bool { return r < '\t' }) ||
+		slices.ContainsFunc([]string{"version https://git-lfs", "<!doctype", "<html", "<?xml"},
+			func(prefix string) bool { return bytes.HasPrefix(start, []byte(prefix)) })
 }
 
 // chunks reads the file from its start.

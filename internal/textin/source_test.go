@@ -143,7 +143,7 @@ func TestLooks(t *testing.T) {
 	for head, want := range map[string]string{
 		"a,b\n": "csv", "[id],[name]\n": "csv", "{x},y\n": "csv", gzipped(clean)[:90]: "csv",
 		" {\n \"a\"": "json", "[\n{": "json", gzipped(`{"a":1}`): "json", "\ufeff[]": "json",
-		"": "", "\x00\x01\x02": "", gzipped("PAR1\x15\x04"): "", "version https://git-lfs.github.com/spec/v1\n": "",
+		"": "", "word\n": "", "<!DOCTYPE html>\n<p>": "", "\x00\x01\x02": "", gzipped("PAR1\x15\x04"): "", "version https://git-lfs.github.com/spec/v1\n": "",
 	} {
 		got := ""
 		if LooksLikeJSON([]byte(head)) {
