@@ -29,7 +29,11 @@ type Workload struct {
 	// the same Ratio share a table.
 	Ratio string
 	// Uneven says that the contenders are given different numbers of rows.
-	Uneven     bool
+	Uneven bool
+	// Memory says that each contender's peak memory is reported.
+	Memory bool
+	// Prepare, if set, makes what the contenders share, once Files are there.
+	Prepare    func(context.Context, *Session) error
 	Contenders []Contender
 }
 

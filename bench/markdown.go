@@ -60,6 +60,9 @@ func writeTable(b *strings.Builder, workloads []WorkloadResult) {
 			if timing.Bytes > 0 {
 				cell += fmt.Sprintf(" (%.1f MiB)", float64(timing.Bytes)/(1<<20))
 			}
+			if timing.Peak > 0 {
+				cell += fmt.Sprintf(", peak %d MiB", timing.Peak>>20)
+			}
 			cells[slices.Index(contenders, timing.Name)] = cell
 		}
 		if _, ratio, ok := w.ratio(); ok {

@@ -61,8 +61,13 @@ func (s *Session) compare(ctx context.Context, name string, w Workload) (Workloa
 			return result, nil
 		}
 	}
+	if w.Prepare != nil {
+		if err := w.Prepare(ctx, s); err != nil {
+			return result, err
+		}
+	}
 	for _, contender := range w.Contenders {
-		timing, err := s.time(ctx, name, contender, w.Writes)
+		timing, err := s.time(ctx, name, contender, w)
 		if err != nil {
 			return result, fmt.Errorf("%s: %w", contender.Name, err)
 		}
@@ -82,7 +87,7 @@ func sameRows(timings []Timing) error {
 	return nil
 }
 
-func (s *Session) time(ctx context.Context, workload string, c Contender, writes bool) (Timing, error) {
+func (s *Session) time(ctx context.Context, workload string, c Contender, w Workload) (Timing, error) {
 	timing := Timing{Name: c.Name, Role: c.Role}
 	command, err := s.command(ctx, workload, c)
 	if err != nil {
@@ -98,7 +103,10 @@ func (s *Session) time(ctx context.Context, workload string, c Contender, writes
 	if err := json.Unmarshal(printed, &measured); err != nil {
 		return timing, fmt.Errorf("it printed %q: %w", printed, err)
 	}
-	if timing.Seconds, timing.Rows = measured.Seconds, measured.Rows; writes {
+	if w.Memory {
+		timing.Peak = peakMemory(command.ProcessState)
+	}
+	if timing.Seconds, timing.Rows = measured.Seconds, measured.Rows; w.Writes {
 		timing.Rows, timing.Bytes, err = inspect(s.Output())
 	}
 	return timing, err

@@ -38,6 +38,7 @@ type Timing struct {
 	Seconds float64
 	Rows    int64
 	Bytes   int64 `json:",omitempty"` // of the file written
+	Peak    int64 `json:",omitempty"` // resident bytes
 }
 
 // fastest returns the best timing in a role, if there is one.
