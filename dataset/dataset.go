@@ -13,10 +13,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/internal/fileset"
 	"github.com/inlay-go/inlay/internal/remote"
 	"github.com/inlay-go/inlay/internal/scan"
 	"github.com/inlay-go/inlay/internal/seal"
-	"github.com/inlay-go/inlay/internal/fileset"
 )
 
 // A Dataset is a list of Parquet files that scan as one table. It serves concurrent scans.
@@ -24,8 +24,9 @@ import (
 // The list is fixed by Open. A file that changes after the dataset first read it gives [ErrChanged].
 type Dataset struct {
 	sealed
-	ctx   context.Context // for the methods that take none
-	table *fileset.Table
+	ctx     context.Context // for the methods that take none
+	table   *fileset.Table
+	opening []inlay.OpenOption
 }
 
 type sealed = seal.Seal
@@ -45,12 +46,16 @@ func Open(ctx context.Context, inputs []string, options ...Option) (*Dataset, er
 	if err != nil {
 		return nil, err
 	}
-	s.Read.Access = s.Access
+	opening := scan.Gather(s.Opening)
+	if opening.Err != nil {
+		return nil, opening.Err
+	}
+	s.Read.Access, s.Read.Open = s.Access, opening.Open
 	t, err := fileset.Open(ctx, inputs, s.Read)
 	if err != nil {
 		return nil, err
 	}
-	return &Dataset{ctx: context.WithoutCancel(ctx), table: t}, nil
+	return &Dataset{ctx: context.WithoutCancel(ctx), table: t, opening: s.Opening}, nil
 }
 
 // Files returns the names of the files, in order.

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -70,6 +71,35 @@ func TestPrunedFilesAreNotOpened(t *testing.T) {
 	wantError(t, err, "did you mean late")
 	_, err = tryScan(t, d, where(t, "k = 'x'"))
 	wantError(t, err, "int64")
+}
+
+func TestExplain(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "t/k=1/0.parquet", []byte("pruned"))
+	saveRows(t, "t/k=2/0.parquet", idOnly, `{"id": 1}`)
+	saveRows(t, "t/k=3/0.parquet", idOnly, `{"id": 2}`)
+	plans, err := open(t, "t").Explain(t.Context(), where(t, "k > 1 and id = 2"))
+	check(t, err)
+	var got []string
+	for name, plan := range plans {
+		verdict := "pruned"
+		if plan != nil {
+			read, _ := plan.Bytes()
+			verdict = fmt.Sprint(read > 0)
+		}
+		got = append(got, filepath.Base(filepath.Dir(name))+" "+verdict)
+	}
+	if !slices.Equal(got, []string{"k=1 pruned", "k=2 false", "k=3 true"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestOpenOptionsReachEachFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveRows(t, "t/0.parquet", "required string s;", `{"s": "a"}`)
+	wantColumns(t, open(t, "t", dataset.OpenOptions(inlay.StringsAsBinary())).Schema(), "s binary")
+	_, err := tryScan(t, open(t, "t"), inlay.StringsAsBinary())
+	wantError(t, err, "OpenOptions")
 }
 
 const (
@@ -171,6 +201,24 @@ func TestADatasetScansLikeOneFile(t *testing.T) {
 		if diff := testkit.Diff(scan(t, whole, options...), scan(t, d, options...)); diff != "" {
 			t.Fatalf("round %d: %s", round, diff)
 		}
+	}
+}
+
+func TestRowsOfADataset(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "t/day=2024-01-01/0.parquet", []byte("pruned"))
+	saveRows(t, "t/day=2024-01-02/0.parquet", idOnly, `{"id": 7}`)
+	type row struct {
+		ID  int
+		Day time.Time
+	}
+	var got []row
+	for r, err := range inlay.Rows[row](t.Context(), open(t, "t"), where(t, "day > '2024-01-01'")) {
+		check(t, err)
+		got = append(got, r)
+	}
+	if len(got) != 1 || got[0].ID != 7 || got[0].Day.Format(time.DateOnly) != "2024-01-02" {
+		t.Errorf("got %v", got)
 	}
 }
 

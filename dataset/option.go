@@ -10,7 +10,6 @@ import (
 
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/internal/remote"
-	"github.com/inlay-go/inlay/internal/scan"
 	"github.com/inlay-go/inlay/internal/settings"
 	"github.com/inlay-go/inlay/internal/write"
 )
@@ -70,8 +69,7 @@ func MaxOpenFiles(n int) Option {
 
 // OpenOptions applies to each file that is read.
 func OpenOptions(options ...inlay.OpenOption) Option {
-	gathered := scan.Gather(options)
-	return settings.Func(func(s *settings.Settings) { s.Read.Open, s.Err = gathered.Open, cmp.Or(s.Err, gathered.Err) })
+	return settings.Func(func(s *settings.Settings) { s.Opening = append(s.Opening, options...) })
 }
 
 // HTTPClient sends the requests for http:// and https:// URLs. Its transport can add headers.
@@ -116,5 +114,7 @@ func Replace() WriteOption {
 
 // WriteOptions applies to each file that is written.
 func WriteOptions(options ...inlay.WriteOption) WriteOption {
-	return settings.Func(func(s *settings.Settings) { s.Write.File = *write.Gather(options) })
+	return settings.Func(func(s *settings.Settings) {
+		s.Write.File = *write.Gather(append([]inlay.WriteOption{&s.Write.File}, options...))
+	})
 }

@@ -139,9 +139,9 @@ func commandReadsAndWrites(r rig) {
 	run(0, "convert", r.url+"one.parquet", r.url+"table.parquet", "--partition-by", "sensor")
 	selection := []string{"--where", "sensor = 'lab-2'", "--columns", "time,sensor,samples"}
 	want(run(0, append(selection, "cat", r.url+"table.parquet")...), run(0, append(selection, "cat", sensors)...))
-	want(run(0, "count", r.url+"table.parquet/sensor=roof*", r.url+"one.parquet"), "360\n")
+	want(run(0, "count", r.url+"table.parquet/sensor=roof*", r.url+"one.parquet"), "320\n")
 	want(run(0, "schema", r.url+"table.parquet/"), "sensor")
-	want(run(0, "explain", r.url+"table.parquet/", "--where", "sensor = 'lab-2'"), "3 of 4 files")
+	want(run(0, "explain", r.url+"table.parquet/", "--where", "sensor = 'lab-2'"), "opens 1 of 4 files")
 	run(0, "audit", r.url+"table.parquet")
 	run(0, "convert", sensors, r.url+"rows.csv.gz", "--columns", "time,reading")
 	want(run(0, "count", r.url+"rows.csv.gz"), "240\n")

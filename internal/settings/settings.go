@@ -3,17 +3,19 @@
 package settings
 
 import (
+	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/internal/fileset"
 	"github.com/inlay-go/inlay/internal/partition"
 	"github.com/inlay-go/inlay/internal/store"
-	"github.com/inlay-go/inlay/internal/fileset"
 )
 
 // Settings is for reading or for writing.
 type Settings struct {
-	Access store.Access
-	Read   fileset.Options
-	Write  partition.Options
-	Err    error // the first option that was given a bad value
+	Access  store.Access
+	Read    fileset.Options
+	Opening []inlay.OpenOption
+	Write   partition.Options
+	Err     error // the first option that was given a bad value
 }
 
 // Func is an option of every kind. The function that returns it declares which it is.
