@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/inlay-go/inlay/internal/fault"
 )
@@ -52,6 +53,22 @@ type Finding struct {
 	Detail         string
 	Witness        string // a filter that a trusting reader gets wrong, or ""
 	Rows           int64  // that match the witness here, and which that reader loses
+}
+
+// Place says where in its column the fault lies, or is empty.
+func (f Finding) Place() string {
+	switch {
+	case f.RowGroup < 0:
+		return ""
+	case f.Page < 0:
+		return fmt.Sprintf("row group %d", f.RowGroup)
+	}
+	return fmt.Sprintf("row group %d, page %d", f.RowGroup, f.Page)
+}
+
+func (f Finding) String() string {
+	parts := []string{string(f.Kind), f.Column, f.Place(), f.Detail}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }
 
 func finding(kind Kind, format string, args ...any) Finding {

@@ -14,19 +14,15 @@ import (
 	"github.com/inlay-go/inlay/internal/write"
 )
 
-// Gap is an index that a repair could not give to a column.
-type Gap struct {
-	Column    string
-	Reason    string
-	RowGroups int
-}
-
-func (g Gap) String() string {
-	return fmt.Sprintf("column %s, in %d of its row groups: %s", g.Column, g.RowGroups, g.Reason)
+// gap counts the row groups in which a column goes without an index for one reason.
+type gap struct {
+	column, reason string
+	rowGroups      int
 }
 
 // Repair copies a file's pages, and writes new metadata around them. After an error, the output has no footer.
-func Repair(ctx context.Context, to io.Writer, file *column.File, o *Options) ([]Gap, error) {
+// The notes say which columns could not get an index.
+func Repair(ctx context.Context, to io.Writer, file *column.File, o *Options) (notes []string, err error) {
 	if file.Footer.Encrypted {
 		return nil, fault.InFile(fault.Unsupported("column encryption"), file.Name)
 	}
@@ -48,7 +44,10 @@ func Repair(ctx context.Context, to io.Writer, file *column.File, o *Options) ([
 	if err != nil {
 		return nil, err
 	}
-	return r.gaps, r.finish()
+	for _, g := range r.gaps {
+		notes = append(notes, fmt.Sprintf("column %s, in %d of %d row groups: %s", g.column, g.rowGroups, len(r.chunks), g.reason))
+	}
+	return notes, r.finish()
 }
 
 // publishersOf chooses each column's order. A column that has the total order keeps it.
@@ -82,7 +81,7 @@ type repairer struct {
 	footer format.FileMetaData
 	chunks [][]write.Chunk
 	group  []*copied // the finished chunks of the open row group
-	gaps   []Gap
+	gaps   []gap
 }
 
 func (r *repairer) write(data []byte) error {
@@ -110,11 +109,11 @@ func (r *repairer) take(p piece) error {
 }
 
 func (r *repairer) noteGap(column, reason string) {
-	at := slices.IndexFunc(r.gaps, func(g Gap) bool { return g.Column == column && g.Reason == reason })
+	at := slices.IndexFunc(r.gaps, func(g gap) bool { return g.column == column && g.reason == reason })
 	if at < 0 {
-		at, r.gaps = len(r.gaps), append(r.gaps, Gap{Column: column, Reason: reason})
+		at, r.gaps = len(r.gaps), append(r.gaps, gap{column: column, reason: reason})
 	}
-	r.gaps[at].RowGroups++
+	r.gaps[at].rowGroups++
 }
 
 func (r *repairer) endGroup(index int) error {

@@ -1,0 +1,90 @@
+package audit
+
+import (
+	"fmt"
+
+	"github.com/inlay-go/inlay"
+	engine "github.com/inlay-go/inlay/internal/audit"
+	"github.com/inlay-go/inlay/internal/scan"
+)
+
+type settings struct {
+	engine.Options
+	opening []inlay.OpenOption
+	err     error
+}
+
+func (s *settings) open(open func(scan.OpenOptions) (*scan.File, error)) (*scan.File, error) {
+	o := scan.Gather(s.opening)
+	if s.err != nil {
+		return nil, s.err
+	} else if o.Err != nil {
+		return nil, o.Err
+	}
+	return open(o.Open)
+}
+
+// A CheckOption steers an audit. Only this package makes them.
+type CheckOption interface {
+	applier
+	forCheck()
+}
+
+// A RepairOption steers a repair. Only this package makes them.
+type RepairOption interface {
+	applier
+	forRepair()
+}
+
+// An Option suits both audits and repairs.
+type Option interface {
+	CheckOption
+	RepairOption
+}
+
+type applier interface{ apply(*settings) }
+
+type option func(*settings)
+
+func (o option) apply(s *settings) { o(s) }
+func (option) forCheck()           {}
+func (option) forRepair()          {}
+
+func gather[O applier](options []O) *settings {
+	s := new(settings)
+	for _, o := range options {
+		if any(o) != nil {
+			o.apply(s)
+		}
+	}
+	return s
+}
+
+// Quick reads the footer alone, and reports the float columns that may hide NaNs as [NaNRisk].
+func Quick() CheckOption { return option(func(s *settings) { s.Quick = true }) }
+
+// TotalOrder gives the float columns at and below some paths statistics in IEEE 754 total order; with
+// no paths, every float column. They then keep bounds beside NaNs, which only readers that know this
+// order use correctly.
+func TotalOrder(paths ...string) RepairOption {
+	return option(func(s *settings) {
+		s.TotalOrder, s.AllTotalOrder = append(s.TotalOrder, paths...), s.AllTotalOrder || len(paths) == 0
+	})
+}
+
+// Concurrency sets how many column chunks are worked on at once. The default is GOMAXPROCS, up to 8.
+func Concurrency(n int) Option {
+	return option(func(s *settings) {
+		if s.Concurrency = n; n < 1 {
+			s.err = fmt.Errorf("Concurrency is %d, and must be at least 1", n)
+		}
+	})
+}
+
+// Progress calls read with the stored size of each page that is done. Several goroutines call it at once.
+func Progress(read func(bytes int64)) Option { return option(func(s *settings) { s.Progress = read }) }
+
+// Opening passes on the options of inlay.Open, such as its limits.
+func Opening(options ...inlay.OpenOption) Option {
+	return option(func(s *settings) { s.opening = append(s.opening, options...) })
+}

@@ -1,0 +1,46 @@
+package audit
+
+import (
+	"context"
+	"io"
+
+	"github.com/inlay-go/inlay/internal/atomicfile"
+	engine "github.com/inlay-go/inlay/internal/audit"
+	"github.com/inlay-go/inlay/internal/scan"
+)
+
+// Repair writes to w a copy of a file of the given size, with the statistics, page indexes and bloom
+// filters that inlay's writer would give its pages. The pages' stored bytes, the schema, the user's
+// metadata and created_by stay as they are. The notes, which are for people, say which columns
+// could not get an index, and why.
+//
+// Damaged data is refused with an error that matches inlay.ErrCorrupt. By then w may hold a part of
+// the file, but no footer.
+func Repair(ctx context.Context, w io.Writer, r io.ReaderAt, size int64, options ...RepairOption) (notes []string, err error) {
+	return repair(ctx, w, options, func(o scan.OpenOptions) (*scan.File, error) { return scan.Open("", r, size, o) })
+}
+
+// RepairFile is [Repair] for local files. The output appears whole or not at all, and replaces any
+// file of its name. It may be the input itself.
+func RepairFile(ctx context.Context, input, output string, options ...RepairOption) (notes []string, err error) {
+	draft, err := atomicfile.Create(output, true)
+	if err != nil {
+		return nil, err
+	}
+	defer draft.Abort()
+	notes, err = repair(ctx, draft, options, func(o scan.OpenOptions) (*scan.File, error) { return scan.OpenPath(input, o) })
+	if err != nil {
+		return nil, err
+	}
+	return notes, draft.Commit()
+}
+
+func repair(ctx context.Context, w io.Writer, options []RepairOption, open func(scan.OpenOptions) (*scan.File, error)) ([]string, error) {
+	s := gather(options)
+	file, err := s.open(open)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return engine.Repair(ctx, w, file.File, &s.Options)
+}

@@ -1,0 +1,195 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inlay-go/inlay/internal/audit"
+	"github.com/inlay-go/inlay/internal/text"
+)
+
+type auditFlags struct {
+	parquetFlags
+	format string
+	check  audit.Options
+}
+
+func auditCommand() *cobra.Command {
+	var flags auditFlags
+	cmd := &cobra.Command{
+		Use:   "audit INPUT...",
+		Short: "Find statistics that make engines lose rows",
+		Long: `Decode every page, and hold the statistics, page indexes and bloom filters against the data.
+The status is 3 if something is found, and 1 if a file could not be audited.`,
+		Example: `  inlay audit examples/sensors.parquet
+  inlay audit lake/ --quick
+  inlay audit 'lake/*.parquet' --format jsonl`,
+		Args: wantArgs("INPUT..."),
+		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd.Context(), args) },
+	}
+	cmd.Flags().BoolVar(&flags.check.Quick, "quick", false, "read only footers, and say which float columns are at risk")
+	countFlag(cmd, &flags.check.Concurrency, "threads", 1, "how many column chunks to work on at once (default all cores, up to 8)")
+	reportFlag(cmd, &flags.format)
+	flags.register(cmd)
+	return cmd
+}
+
+// run goes on after a file that cannot be audited, since the rest of a lake still can.
+func (a *auditFlags) run(ctx context.Context, inputs []string) error {
+	names, err := a.listFiles(ctx, inputs)
+	if err != nil {
+		return err
+	}
+	out, faulty, failed := newReport(), 0, 0
+	progress := &fileProgress{names: names}
+	a.check.Progress = progress.add
+	defer progress.hide()
+	for i, name := range names {
+		progress.start(i)
+		var digest findingDigest
+		err := a.auditFile(ctx, name, progress, func(f audit.Finding) error {
+			if digest.add(f); a.format != jsonlFormat {
+				return nil
+			}
+			progress.makeRoom()
+			return out.finish(out.object(findingObject(name, f)))
+		})
+		if len(digest) > 0 {
+			faulty++
+		}
+		if len(digest) > 0 && a.format != jsonlFormat {
+			progress.makeRoom()
+			digest.print(out, name)
+		}
+		if stop := cmp.Or(out.Flush(), ctx.Err()); stop != nil {
+			return stop
+		} else if err != nil {
+			progress.hide()
+			note("%s", withFlagNames(err))
+			failed++
+		}
+	}
+	if progress.hide(); a.format != jsonlFormat && failed < len(names) {
+		fmt.Fprintf(out, "%s audited, %s with findings.\n", text.Count(len(names)-failed, "file"), text.Number(faulty))
+	}
+	switch {
+	case failed > 0:
+		err = &exitError{status: statusError}
+	case faulty > 0:
+		err = errFindings
+	}
+	return cmp.Or(out.Flush(), err)
+}
+
+func (a *auditFlags) auditFile(ctx context.Context, name string, progress *fileProgress, found func(audit.Finding) error) error {
+	file, err := a.openParquet(ctx, name)
+	if f, damage := audit.FindingOf(err); damage {
+		return found(f)
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	progress.size.Store(file.Size)
+	for f, err := range audit.Check(ctx, file.File.File, &a.check) {
+		if err == nil {
+			err = found(f)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// findingObject has null for each part that a finding lacks.
+func findingObject(file string, f audit.Finding) any {
+	unless := func(absent bool, value any) any {
+		if absent {
+			return nil
+		}
+		return value
+	}
+	return struct {
+		File     string     `json:"file"`
+		Column   any        `json:"column"`
+		RowGroup any        `json:"row_group"`
+		Page     any        `json:"page"`
+		Kind     audit.Kind `json:"kind"`
+		Witness  any        `json:"witness"`
+		Rows     any        `json:"rows"`
+		Detail   string     `json:"detail"`
+	}{file, unless(f.Column == "", f.Column), unless(f.RowGroup < 0, f.RowGroup), unless(f.Page < 0, f.Page), f.Kind,
+		unless(f.Witness == "", f.Witness), unless(f.Witness == "", f.Rows), f.Detail}
+}
+
+// findingDigest keeps, for each column and kind, a count and the finding with the most rows at stake.
+type findingDigest map[string][]findingGroup
+
+type findingGroup struct {
+	audit.Finding
+	count int
+}
+
+func (d *findingDigest) add(f audit.Finding) {
+	if *d == nil {
+		*d = findingDigest{}
+	}
+	groups := (*d)[f.Column]
+	at := slices.IndexFunc(groups, func(g findingGroup) bool { return g.Kind == f.Kind })
+	if at < 0 {
+		(*d)[f.Column] = append(groups, findingGroup{f, 1})
+	} else if groups[at].count++; f.Rows > groups[at].Rows {
+		groups[at].Finding = f
+	}
+}
+
+func (d findingDigest) print(out report, name string) {
+	fmt.Fprintln(out, out.Paint(text.Bold, text.Printable(name)))
+	damaged := false
+	for _, column := range slices.Sorted(maps.Keys(d)) {
+		heading := "column " + text.Printable(column)
+		if column == "" {
+			heading = "the whole file"
+		}
+		fmt.Fprintln(out, " ", out.Paint(text.Cyan, heading))
+		for _, group := range d[column] {
+			group.print(out)
+			damaged = damaged || group.Kind.Damage()
+		}
+	}
+	if damaged {
+		fmt.Fprint(out, "  The data is damaged, which no repair can undo.\n\n")
+	} else {
+		fmt.Fprintf(out, "  To repair: inlay repair --in-place %s\n\n", text.Printable(shellWord(name)))
+	}
+}
+
+func (g findingGroup) print(out report) {
+	line := func(look text.Look, words string) { fmt.Fprintln(out, "     ", out.Paint(look, text.Printable(words))) }
+	fmt.Fprintf(out, "    %s, %s\n", out.Paint(text.Red, string(g.Kind)), text.Count(g.count, "finding"))
+	line(text.Dim, g.Kind.Consequence())
+	line(text.Plain, strings.TrimPrefix(g.Place()+": "+g.Detail, ": "))
+	if g.Witness != "" {
+		line(text.Plain, fmt.Sprintf("witness: --where %s (%s at stake)", shellWord(g.Witness), text.Count(g.Rows, "row")))
+	}
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// shellWord quotes text for a POSIX shell, in double quotes where that spares escapes.
+func shellWord(word string) string {
+	switch {
+	case plainWord.MatchString(word):
+		return word
+	case strings.Contains(word, "'") && !strings.ContainsAny(word, "\"$`\\!"):
+		return `"` + word + `"`
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
