@@ -76,8 +76,8 @@ func (c *Chunk) Read(offset, length int64) ([]byte, error) {
 	return data, c.Locate(source.ReadFull(c.Group.File.Reader, data, offset))
 }
 
-// inOrder reports whether a page's values depend on the page before, as parquet-mr had them until 1.8.
-func (c *Chunk) inOrder() bool {
+// InOrder reports whether a page's values depend on the page before, as parquet-mr had them until 1.8.
+func (c *Chunk) InOrder() bool {
 	if !slices.Contains(c.Meta.Encodings, format.DeltaByteArray) {
 		return false
 	}

@@ -23,7 +23,7 @@ type Cursor struct {
 	chunk   *Chunk
 	form    form
 	flat    bool
-	inOrder bool
+	InOrder bool
 
 	pager   pager
 	page    dataPage
@@ -39,7 +39,7 @@ func (c *Chunk) NewCursor() (*Cursor, error) {
 	if entries < rows || flat && entries > rows {
 		return nil, c.Locate(fault.Corrupt("the chunk claims %d values for %d rows", entries, rows))
 	}
-	cursor := &Cursor{chunk: c, form: formOf(c.Column), flat: flat, inOrder: c.inOrder(),
+	cursor := &Cursor{chunk: c, form: formOf(c.Column), flat: flat, InOrder: c.InOrder(),
 		pager: c.newPager(), run: newLevelRun(c.Column, entries)}
 	cursor.page.pager = &cursor.pager
 	cursor.page.dictionary = func() (int, bool, error) {
@@ -110,7 +110,7 @@ func (c *Cursor) skipTo(row int64) error {
 	if c.flat {
 		inSight += int64(c.page.left)
 	}
-	if row > c.row && row-c.row >= inSight && !c.inOrder {
+	if row > c.row && row-c.row >= inSight && !c.InOrder {
 		number, page, err := c.chunk.landmark(row)
 		if c.index = c.chunk.index.Load(); err != nil {
 			return err
@@ -186,7 +186,7 @@ func (c *Cursor) fill(unwanted int64) error {
 	if err == nil && mustStartRow && !c.flat && c.run.Rep[0] != 0 {
 		err = fault.Corrupt("the page must start a row, but has the repetition level %d", c.run.Rep[0])
 	}
-	if err == nil && c.inOrder && c.run.valuesUntil(c.run.Count) > 0 {
+	if err == nil && c.InOrder && c.run.valuesUntil(c.run.Count) > 0 {
 		err = c.page.openValues() // for the next page's sake
 	}
 	return err
@@ -212,7 +212,7 @@ func (c *Cursor) nextPage(unwanted int64) error {
 	if err := c.checkPlace(page, entries); err != nil {
 		return err
 	}
-	if c.entries += entries; c.flat && c.row+entries <= unwanted && !c.inOrder {
+	if c.entries += entries; c.flat && c.row+entries <= unwanted && !c.InOrder {
 		c.row += entries
 		return nil
 	}

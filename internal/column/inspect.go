@@ -47,6 +47,9 @@ func (c *Chunk) NewInspector() *Inspector {
 	return in
 }
 
+// Close recycles the memory of the last page. It is optional.
+func (in *Inspector) Close() { in.page.close() }
+
 // Decode verifies and decodes a page. Other kinds than data and dictionary pages have no entries.
 func (in *Inspector) Decode(page *Page) (*Entries, error) {
 	e, err := &in.entries, error(nil)
