@@ -1,0 +1,166 @@
+package audit_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/audit"
+	"github.com/inlay-go/inlay/filter"
+	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/testkit"
+	"github.com/inlay-go/inlay/internal/write"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func written(t testing.TB, batch arrow.RecordBatch, options ...inlay.WriteOption) []byte {
+	t.Helper()
+	var file bytes.Buffer
+	w := must(inlay.NewWriter(&file, batch.Schema(), options...))
+	if err := w.Write(batch); err != nil {
+		t.Fatal(err)
+	}
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
+}
+
+// oneColumn writes a column's values, given as JSON, in pages of two rows.
+func oneColumn(t testing.TB, name string, kind arrow.DataType, values string, options ...inlay.WriteOption) []byte {
+	t.Helper()
+	column, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(values))
+	if err != nil {
+		t.Fatal(err)
+	}
+	schema := arrow.NewSchema([]arrow.Field{{Name: name, Type: kind, Nullable: true}}, nil)
+	batch := array.NewRecordBatch(schema, []arrow.Array{column}, int64(column.Len()))
+	return written(t, batch, append([]inlay.WriteOption{inlay.PageSize(2, 1<<20)}, options...)...)
+}
+
+// chunkParts is a chunk's metadata, open to tampering.
+type chunkParts struct {
+	*format.ColumnChunk
+	file    []byte
+	footer  *format.FileMetaData
+	stats   *format.Statistics
+	index   *format.ColumnIndex
+	offsets *format.OffsetIndex
+}
+
+// tampered edits every chunk's metadata, and puts new indexes and a new footer behind the file.
+func tampered(file []byte, edit func(*chunkParts)) []byte {
+	file = slices.Clone(file)
+	opened := must(scan.Open("", bytes.NewReader(file), int64(len(file)), scan.OpenOptions{}))
+	footer, groups := opened.Footer, make([][]write.Chunk, len(opened.Footer.RowGroups))
+	for g := range groups {
+		for leaf := range opened.Schema.Columns {
+			chunk := must(opened.Group(g).Chunk(leaf))
+			parts := chunkParts{chunk.Meta, file, footer, &chunk.Meta.Statistics.V, must(chunk.ColumnIndex()), must(chunk.OffsetIndex())}
+			edit(&parts)
+			edited := write.Chunk{Meta: *chunk.Meta}
+			if parts.index != nil {
+				edited.ColumnIndex = parts.index.AppendTo(nil)
+			}
+			if parts.offsets != nil {
+				edited.OffsetIndex = parts.offsets.AppendTo(nil)
+			}
+			groups[g] = append(groups[g], edited)
+		}
+	}
+	return must(write.AppendFooter(write.AppendIndexes(slices.Clip(file), int64(len(file)), footer, groups), footer))
+}
+
+// rawPage is an uncompressed page of the column "repeated int64 x", whose lists are never empty.
+type rawPage struct {
+	rep    []byte
+	values []int64
+	stats  format.Opt[format.Statistics]
+}
+
+// rawFile lays out pages that our writer would never make.
+func rawFile(pages ...rawPage) []byte {
+	file := []byte(format.Magic)
+	meta := format.ColumnChunk{Type: format.Int64, Path: []string{"x"}, Encodings: []format.Encoding{format.Plain}, DataPageOffset: 4}
+	var rows int64
+	for _, page := range pages {
+		var body []byte
+		for _, levels := range [][]byte{page.rep, bytes.Repeat([]byte{1}, len(page.rep))} {
+			body = binary.LittleEndian.AppendUint32(body, uint32(2*len(levels)))
+			for _, level := range levels {
+				body = append(body, 1<<1, level) // a run of one
+			}
+		}
+		body = must(binary.Append(body, binary.LittleEndian, page.values))
+		header := format.PageHeader{NumValues: int32(len(page.values)), RepEncoding: format.RLE, DefEncoding: format.RLE,
+			CompressedSize: int32(len(body)), UncompressedSize: int32(len(body)), Statistics: page.stats}
+		file = append(header.AppendTo(file), body...)
+		meta.NumValues, rows = meta.NumValues+int64(len(page.values)), rows+int64(bytes.Count(page.rep, []byte{0}))
+	}
+	meta.TotalCompressedSize = int64(len(file) - 4)
+	footer := &format.FileMetaData{NumRows: rows, RowGroups: []format.RowGroup{{NumRows: rows}}, CreatedBy: "a test",
+		ColumnOrders: []format.ColumnOrder{format.TypeDefinedOrder}, Schema: []format.SchemaElement{
+			{Name: "m", NumChildren: format.Some[int32](1)},
+			{Name: "x", Type: format.Some(format.Int64), Repetition: format.Some(format.Repeated)}}}
+	footer.RowGroups[0].Chunks.Append(&meta)
+	return must(write.AppendFooter(file, footer))
+}
+
+func i64(n int64) []byte   { return binary.LittleEndian.AppendUint64(nil, uint64(n)) }
+func f64(x float64) []byte { return i64(int64(math.Float64bits(x))) }
+
+func check(t testing.TB, file []byte, options ...audit.CheckOption) (findings []audit.Finding) {
+	t.Helper()
+	for f, err := range audit.Check(t.Context(), bytes.NewReader(file), int64(len(file)), options...) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+func repaired(t testing.TB, file []byte, options ...audit.RepairOption) (output []byte, notes []string) {
+	t.Helper()
+	var buffer bytes.Buffer
+	notes, err := audit.Repair(t.Context(), &buffer, bytes.NewReader(file), int64(len(file)), options...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if findings := check(t, buffer.Bytes()); len(findings) > 0 {
+		t.Fatalf("the repaired file has findings: %v", findings)
+	}
+	return buffer.Bytes(), notes
+}
+
+func count(t testing.TB, file []byte, where string, options ...inlay.ScanOption) int64 {
+	t.Helper()
+	opened := must(inlay.NewFile(bytes.NewReader(file), int64(len(file))))
+	return must(opened.Count(t.Context(), append(options, inlay.Where(must(filter.Parse(where))))...))
+}
+
+func rowsOf(t testing.TB, file []byte) (rows []any) {
+	t.Helper()
+	for batch, err := range must(inlay.NewFile(bytes.NewReader(file), int64(len(file)))).Scan(t.Context()) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		rows = append(rows, testkit.Rows(batch)...)
+	}
+	return rows
+}
