@@ -17,6 +17,7 @@ import (
 
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/audit"
+	"github.com/inlay-go/inlay/internal/bloom"
 	"github.com/inlay-go/inlay/internal/format"
 	"github.com/inlay-go/inlay/internal/testkit"
 )
@@ -107,8 +108,8 @@ func TestPlantedFaults(t *testing.T) {
 		{"rows of the file", ints, func(c *chunkParts) { c.footer.NumRows = 0 }, "wrong-count", nil},
 		{"unequal lists in an index", ints, func(c *chunkParts) { c.index.Mins = c.index.Mins[1:] }, "wrong-count", nil},
 		{"only dictionary pages", ints, func(c *chunkParts) { c.EncodingStats[0].Encoding = format.RLEDictionary }, "wrong-count", nil},
-		{"empty bloom filter", oneColumn(t, "x", int64s, `[7, 8, 7]`, inlay.BloomFilter(0.01)), func(c *chunkParts) {
-			clear(c.file[:c.BloomFilterOffset.V+int64(c.BloomFilterLength.V)][c.BloomFilterOffset.V+int64(c.BloomFilterLength.V)-32:])
+		{"empty bloom filter", oneColumn(t, "x", int64s, `[7, 8, 7]`, inlay.BloomFilter(0.01), inlay.WithoutBounds()), func(c *chunkParts) {
+			clear(c.file[c.BloomFilterOffset.V+int64(c.BloomFilterLength.V)-bloom.BlockSize:][:bloom.BlockSize])
 		}, "bloom-miss: x = 7 (2)", nil},
 		{"misplaced bloom filter", ints, func(c *chunkParts) { c.BloomFilterOffset.V = 1 << 40 }, "wrong-offsets", nil},
 		{"misplaced page", ints, func(c *chunkParts) { c.offsets.Pages[1].Offset++ }, "wrong-offsets@1", nil},
@@ -194,7 +195,7 @@ func TestDamageIsFoundAndRefused(t *testing.T) {
 	}
 }
 
-func randomFile(t testing.TB, seed uint64) []byte {
+func randomFile(t testing.TB, seed uint64, overrides ...inlay.WriteOption) []byte {
 	rng := rand.New(rand.NewPCG(seed, 7))
 	options := []inlay.WriteOption{inlay.PageSize(1+rng.IntN(60), 1<<20), inlay.RowGroupSize(40+rng.Int64N(200), 1<<30)}
 	for _, option := range []inlay.WriteOption{inlay.DataPageV2(), inlay.BloomFilter(0.01), inlay.TotalOrderStatistics(), inlay.Compression(inlay.Zstd)} {
@@ -202,7 +203,7 @@ func randomFile(t testing.TB, seed uint64) []byte {
 			options = append(options, option)
 		}
 	}
-	return written(t, testkit.RandomBatch(rng, testkit.RandomSchema(rng), rng.IntN(200)), options...)
+	return written(t, testkit.RandomBatch(rng, testkit.RandomSchema(rng), rng.IntN(200)), append(options, overrides...)...)
 }
 
 func seeds() uint64 {
@@ -225,18 +226,16 @@ func TestWhatWeWriteAuditsClean(t *testing.T) {
 func TestWitnessesOnRandomSchemas(t *testing.T) {
 	witnesses := 0
 	for seed := range seeds() / 2 {
-		file := randomFile(t, seed)
-		stakes := map[string]int64{}
+		file := randomFile(t, seed, inlay.RowGroupSize(1000, 1<<30))
 		planted := tampered(file, func(c *chunkParts) { c.alone().Max = c.stats.Min })
 		for _, f := range check(t, planted) {
-			if witness, rows := f.Witness(); witness != "" {
-				stakes[witness] += rows
+			witness, rows := f.Witness()
+			if witness == "" {
+				continue
 			}
-		}
-		for witness, rows := range stakes {
 			witnesses++
-			if lost := count(t, file, witness, inlay.NoSkipping()) - count(t, planted, witness); lost < rows {
-				t.Fatalf("seed %d: a trusting reader loses %d rows of %s, want at least %d", seed, lost, witness, rows)
+			if truth, got := count(t, file, witness, inlay.NoSkipping()), count(t, planted, witness); truth != rows || got != 0 {
+				t.Errorf("seed %d: %s matches %d rows, and %d for a trusting reader; want %d and 0", seed, witness, truth, got, rows)
 			}
 		}
 	}

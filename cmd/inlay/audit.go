@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inlay-go/inlay/internal/audit"
+	"github.com/inlay-go/inlay/internal/remote"
 	"github.com/inlay-go/inlay/internal/text"
 )
 
@@ -35,7 +36,7 @@ The status is 3 if something is found, and 1 if a file could not be audited.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd.Context(), args) },
 	}
 	cmd.Flags().BoolVar(&flags.check.Quick, "quick", false, "read only footers, and say which float columns are at risk")
-	countFlag(cmd, &flags.check.Concurrency, "threads", 1, "how many column chunks to work on at once (default all cores, up to 8)")
+	countFlag(cmd, &flags.check.Concurrency, "concurrency", 1, "how many column chunks to work on at once (default all cores, up to 8)")
 	reportFlag(cmd, &flags.format)
 	flags.register(cmd)
 	return cmd
@@ -59,14 +60,14 @@ func (a *auditFlags) run(ctx context.Context, inputs []string) error {
 				return nil
 			}
 			progress.makeRoom()
-			return out.finish(out.object(findingObject(name, f)))
+			return out.finish(out.object(findingObject(remote.Redact(name), f)))
 		})
 		if len(digest) > 0 {
 			faulty++
 		}
 		if len(digest) > 0 && a.format != jsonlFormat {
 			progress.makeRoom()
-			digest.print(out, name)
+			digest.print(out, remote.Redact(name))
 		}
 		if stop := cmp.Or(out.Flush(), ctx.Err()); stop != nil {
 			return stop

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"sync/atomic"
+
+	"github.com/inlay-go/inlay/internal/remote"
 )
 
 // fileProgress is one bar for work that goes through the bytes of several files. Each has an equal share.
@@ -27,7 +29,7 @@ func (p *fileProgress) add(bytes int64) { p.done.Add(bytes) }
 
 func (p *fileProgress) measure() (done, total int64, label string) {
 	index := p.index.Load()
-	done, label = index*progressSteps, p.names[index]
+	done, label = index*progressSteps, remote.Redact(p.names[index])
 	if size := p.size.Load(); size > 0 {
 		done += min(p.done.Load(), size) * progressSteps / size
 	}

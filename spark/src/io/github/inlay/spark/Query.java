@@ -16,7 +16,7 @@ record Query(Inlay inlay, String tableSchema, StructType columns, String where)
   /** Returns a subcommand with the flags that describe the table and choose its rows. */
   List<String> command(String... words) {
     List<String> command = new ArrayList<>(List.of(words));
-    command.add("--table-schema=" + tableSchema);
+    command.add("--table-schema=base64:" + tableSchema);
     if (!where.isEmpty()) {
       command.addAll(List.of("--where=" + where, "--float-order=sql"));
     }

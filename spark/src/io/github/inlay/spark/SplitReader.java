@@ -46,7 +46,7 @@ final class SplitReader implements PartitionReader<ColumnarBatch> {
   private void open(InlayScan.Split split) throws IOException {
     boolean counting = query.columns().isEmpty();
     List<String> command = query.command(counting ? "count" : "cat");
-    command.add("--threads=" + TaskContext.get().cpus());
+    command.add("--concurrency=" + TaskContext.get().cpus());
     if (!split.rowGroups().isEmpty()) {
       command.add("--row-groups=" + split.rowGroups());
     }
