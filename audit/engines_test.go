@@ -1,0 +1,43 @@
+//go:build integration
+
+package audit_test
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/inlay-go/inlay/audit"
+	"github.com/inlay-go/inlay/internal/testkit"
+)
+
+func TestEnginesAreWrongBeforeARepairAndRightAfter(t *testing.T) {
+	folder := t.TempDir()
+	testkit.Python(t, "testdata/engines.py", "write", folder)
+	expect := func(when string, rows int) {
+		t.Helper()
+		var got map[string]int
+		if err := json.Unmarshal(testkit.Python(t, "testdata/engines.py", "count", folder), &got); err != nil {
+			t.Fatal(err)
+		}
+		want := map[string]int{"duckdb x > 3": rows, "duckdb x != 3": rows, "pyarrow x != 3": rows, "polars x = 100": rows, "intact reads": 12}
+		if !maps.Equal(got, want) {
+			t.Errorf("%s the repair: got %v, want %v", when, got, want)
+		}
+	}
+	expect("before", 0)
+	faults := map[string]string{
+		"pyarrow-nan.parquet": "hidden-nan: x > 3.0 (1); hidden-nan@0: x > 3.0 (1)",
+		"polars-nan.parquet":  "",
+	}
+	for _, name := range must(filepath.Glob(filepath.Join(folder, "*"))) {
+		file := must(os.ReadFile(name))
+		if findings := check(t, file); brief(findings) != faults[filepath.Base(name)] {
+			t.Errorf("%s: found %q: %v", filepath.Base(name), brief(findings), findings)
+		}
+		must(audit.RepairFile(t.Context(), name, name))
+	}
+	expect("after", 1)
+}
