@@ -30,7 +30,8 @@ func TestEnginesAreWrongBeforeARepairAndRightAfter(t *testing.T) {
 	expect("before", 0)
 	faults := map[string]string{
 		"pyarrow-nan.parquet": "hidden-nan: x > 3.0 (1); hidden-nan@0: x > 3.0 (1)",
-		"polars-nan.parquet":  "",
+		"polars-nan.parquet":  "wrong-bounds: x = 100.0 (1); hidden-nan: x > 1.0 (1); false-null-page@0: x is not null (116508)",
+		"polars.parquet":      "wrong-bounds: unsigned between 0 and 9286422431637962752 (4125)", // it merges pages' bounds as signed
 	}
 	for _, name := range must(filepath.Glob(filepath.Join(folder, "*"))) {
 		file := must(os.ReadFile(name))

@@ -21,6 +21,8 @@ func ExampleCheckFile() {
 	// Output:
 	// hidden-nan: x: row group 0: the footer has the maximum 3.0 and no nan_count, but there are NaNs
 	//   x > 3.0 loses 1
+	// hidden-nan: x: row group 0, page 0: the column index has the maximum 3.0 and no nan_count, but there are NaNs
+	//   x > 3.0 loses 1
 }
 
 func ExampleRepairFile() {

@@ -168,7 +168,16 @@ func pageBodies(t *testing.T, file *scan.File) (bodies [][]byte) {
 }
 
 // corpusFaults lists the kinds that are true of each file. All other files are clean.
-var corpusFaults = map[string][]audit.Kind{}
+var corpusFaults = map[string][]audit.Kind{
+	"datapage_v1-corrupt-checksum.parquet":           {audit.Checksum, audit.FalseNullPage, audit.WrongCount},
+	"datapage_v1-snappy-compressed-checksum.parquet": {audit.FalseNullPage, audit.WrongCount}, // required columns, and -1 nulls
+	"datapage_v1-uncompressed-checksum.parquet":      {audit.FalseNullPage, audit.WrongCount},
+	"float16_nonzeros_and_nans.parquet":              {audit.HiddenNaN},
+	"float16_zeros_and_nans.parquet":                 {audit.HiddenNaN},
+	"nation.dict-malformed.parquet":                  {audit.WrongOffsets}, // sizes leave out the dictionary's header
+	"repeated_no_annotation.parquet":                 {audit.WrongCount},   // the footer has 0 rows
+	"rle-dict-uncompressed-corrupt-checksum.parquet": {audit.Checksum},
+}
 
 func TestCorpus(t *testing.T) {
 	corpus := testkit.Corpus(t, "")
@@ -180,7 +189,7 @@ func TestCorpus(t *testing.T) {
 		}
 		t.Run(base, func(t *testing.T) {
 			file := must(os.ReadFile(name))
-			if testing.Short() && len(file) > 100<<10 {
+			if testing.Short() && (len(file) > 100<<10 || open(file).Rows > 20_000) {
 				t.Skip("large")
 			}
 			var kinds []audit.Kind

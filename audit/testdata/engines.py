@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 
 
 def ordinary() -> pa.Table:
-    """Has nulls, lists and long strings, but no NaN, so that no writer has a reason to go wrong."""
+    """Has nulls, lists, long strings and large unsigned numbers, but no NaN."""
     rows = range(5000)
     return pa.table(
         {

@@ -97,7 +97,7 @@ func plainLayout(kind arrow.DataType) arrow.DataType {
 		pair := plainFields([]arrow.Field{kind.KeyField(), kind.ItemField()})
 		return arrow.MapOfFields(pair[0], pair[1])
 	case arrow.ListLikeType:
-		return arrow.ListOfField(plainFields(kind.Fields())[0])
+		return arrow.ListOfField(plainFields([]arrow.Field{kind.ElemField()})[0])
 	case *arrow.DictionaryType:
 		return plainLayout(kind.ValueType)
 	case *arrow.LargeStringType, *arrow.StringViewType:
