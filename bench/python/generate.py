@@ -1,5 +1,6 @@
 """Writes the named benchmark files that FOLDER lacks: generate.py FOLDER SEED SCALE NAME..."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -32,13 +33,16 @@ def by_duckdb(table: pa.Table, path: Path) -> None:
 
 def by_spark(table: pa.Table, path: Path) -> None:
     """Leaves no file if Spark is not installed."""
-    if not shutil.which("spark-submit"):
+    submit = shutil.which("spark-submit")
+    if submit is None:
         print("spark-submit is not on the PATH, so there is no file written by Spark", file=sys.stderr)
         return
+    # A Spark installed as a Python package finds itself through the first Python on the PATH.
+    env = os.environ | {"PATH": f"{Path(submit).parent}{os.pathsep}{os.environ['PATH']}", "SPARK_LOCAL_IP": "127.0.0.1"}
     with tempfile.TemporaryDirectory() as scratch:
         pq.write_table(table, Path(scratch, "in.parquet"))
         script = Path(__file__).with_name("respark.py").resolve()
-        done = subprocess.run(["spark-submit", script], cwd=scratch, capture_output=True, text=True, check=False)
+        done = subprocess.run([submit, script], cwd=scratch, env=env, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise SystemExit(f"spark-submit failed:\n{done.stdout}{done.stderr[-4000:]}")
         shutil.move(next(Path(scratch, "out").glob("*.parquet")), path)
