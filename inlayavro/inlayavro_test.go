@@ -12,6 +12,7 @@ import (
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/inlayavro"
 	. "github.com/inlay-go/inlay/internal/model/modeltest"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 func schemaOf(fields string) *avro.Schema {
@@ -91,4 +92,19 @@ func TestSchemaOfAProjectionIsDerived(t *testing.T) {
 	defer file.Close()
 	got := Must(inlayavro.SchemaOf(Must(file.ScanSchema(inlay.Select("b")))))
 	equal(t, []string{`{"name":"Row","type":"record","fields":[{"name":"b","type":"long"}]}`}, []string{string(got.Canonical())})
+}
+
+func TestFilesOfParquetJava(t *testing.T) {
+	for _, name := range []string{"old_list_structure", "nested_lists.snappy", "nullable.impala"} {
+		file := Must(inlay.Open(testkit.Corpus(t, "apache/"+name+".parquet")))
+		model, rows := Must(inlayavro.New[record](Must(inlayavro.SchemaOf(file.Schema())))), int64(0)
+		for value, err := range model.Rows(t.Context(), file) {
+			if Must(value, err); name == "old_list_structure" {
+				equal(t, []record{{"a": []any{[]any{int32(1), int32(2)}, []any{int32(3), int32(4)}}}}, []record{value})
+			}
+			rows++
+		}
+		equal(t, []int64{file.NumRows()}, []int64{rows})
+		file.Close()
+	}
 }

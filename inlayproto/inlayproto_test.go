@@ -10,8 +10,13 @@ import (
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/descriptorpb"
+	"google.golang.org/protobuf/types/dynamicpb"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -99,6 +104,16 @@ func TestMessagesThatCannotBeStored(t *testing.T) {
 	Fails(t, err, "column DocId: a value is required")
 	_, err = Must(inlayproto.New[proto.Message](&pb.Event{})).ToBatch([]proto.Message{&pb.Host{}})
 	Fails(t, err, "a inlay.test.Host, does not have the model's descriptor")
+}
+
+func TestExtensionsAreNotDroppedSilently(t *testing.T) {
+	declaration := new(descriptorpb.FileDescriptorProto)
+	Must(0, prototext.Unmarshal([]byte(`name: "rank.proto" dependency: "document.proto"
+		extension {name: "rank" number: 100 type: TYPE_INT32 label: LABEL_OPTIONAL extendee: ".inlay.test.Document"}`), declaration))
+	document := &pb.Document{DocId: new(int64(1))}
+	proto.SetExtension(document, dynamicpb.NewExtensionType(Must(protodesc.NewFile(declaration, protoregistry.GlobalFiles)).Extensions().Get(0)), int32(3))
+	_, err := Must(inlayproto.New(document)).ToBatch([]*pb.Document{document})
+	Fails(t, err, "DiscardUnknown")
 }
 
 func TestTimeUnit(t *testing.T) {

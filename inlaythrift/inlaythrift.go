@@ -64,7 +64,7 @@ func New[T thrift.TStruct](create func() T, options ...Option) (*Model[T], error
 			}
 		},
 		NewDecoder: func(from *source) func(int) (T, error) {
-			rows := new(protocol)
+			rows := newProtocol()
 			return func(row int) (T, error) {
 				value := create()
 				return value, rows.read(value, from, row)

@@ -15,7 +15,7 @@ import (
 // protocol presents a row to a struct's generated Read method, which alone knows the defaults of
 // nested structs. The first failure is kept in err, since generated code rewords errors.
 type protocol struct {
-	thrift.TProtocol // nil: Read calls none of the methods for writing or for messages
+	thrift.TProtocol // for ReadByte: Read calls none of the methods for writing or for messages
 
 	stack []frame
 	err   error
@@ -30,6 +30,12 @@ type frame struct {
 
 	offered thrift.TType // the wire type that the current field was given
 	again   bool         // the field is to be offered once more
+}
+
+func newProtocol() *protocol {
+	p := new(protocol)
+	p.TProtocol = thrift.NewTBinaryProtocolConf(byteTransport{from: p}, nil)
+	return p
 }
 
 func (p *protocol) read(into thrift.TStruct, from *source, row int) error {
@@ -155,10 +161,15 @@ func (p *protocol) ReadBool(context.Context) (bool, error) {
 	return scalar(p, func(from *source, row int) (bool, error) { return from.Bool(row), nil })
 }
 
-//nolint:govet // the signature is Thrift's
-func (p *protocol) ReadByte(context.Context) (int8, error) {
-	v, err := scalar(p, (*source).Int)
-	return int8(v), err
+// byteTransport serves the embedded protocol's ReadByte, whose signature go vet would not allow here.
+type byteTransport struct {
+	*thrift.TMemoryBuffer // nil
+	from                  *protocol
+}
+
+func (t byteTransport) ReadByte() (byte, error) {
+	v, err := scalar(t.from, (*source).Int)
+	return byte(v), err
 }
 
 func (p *protocol) ReadI16(context.Context) (int16, error) {

@@ -27,7 +27,7 @@ const (
 	idProperty   = "field-id"
 	nameProperty = "column-name" // a column's name, if Avro does not allow it
 
-	// maxFixedSize is a bound since even a null takes the whole size in a batch.
+	// maxFixedSize bounds a schema's fixed types together, since even a null takes its whole size in a batch.
 	maxFixedSize = 1 << 20
 )
 
@@ -73,6 +73,7 @@ func Describe(s *avro.Schema, maxRecursion int) (*Node, *arrow.Schema, error) {
 type describer struct {
 	model.Expansion[Wire]
 	named map[string]*avro.SchemaNode // by full name
+	fixed int                         // bytes so far
 }
 
 func fullName(name, namespace string) string {
@@ -117,7 +118,12 @@ func (d *describer) value(t *avro.SchemaNode, namespace string, depth int) (n *N
 		if n, err = d.value(t.Values, namespace, depth); err == nil {
 			n = model.MapOf(&Node{Type: arrow.BinaryTypes.String, Of: Wire{kind: "string"}}, n)
 		}
-	case "null", "boolean", "int", "long", "float", "double", "bytes", "string", "enum", "fixed":
+	case "null", "boolean", "int", "long", "float", "double", "bytes", "string", "enum":
+		n, err = leaf(t)
+	case "fixed":
+		if d.fixed += min(t.Size, maxFixedSize+1); d.fixed > maxFixedSize {
+			return nil, fault.Limit("the fixed types have over %d bytes together", maxFixedSize)
+		}
 		n, err = leaf(t)
 	default:
 		if named := cmp.Or(d.named[fullName(t.Type, namespace)], d.named[t.Type]); named != nil {

@@ -90,6 +90,7 @@ func (d deriver) field(field arrow.Field, path []string) (avro.SchemaNode, error
 
 func (d deriver) value(field arrow.Field, path []string) (avro.SchemaNode, error) {
 	name := path[len(path)-1]
+	annotation, _ := field.Metadata.GetValue(schema.AnnotationKey)
 	switch t := schema.ValueType(field.Type).(type) {
 	case *arrow.StructType:
 		return d.record(name+"_record", t.Fields(), path)
@@ -110,12 +111,14 @@ func (d deriver) value(field arrow.Field, path []string) (avro.SchemaNode, error
 			return avro.SchemaNode{Type: "string", LogicalType: "uuid"}, nil
 		}
 		fixed := avro.SchemaNode{Type: "fixed", Name: d.types.claim(name + "_fixed"), Size: t.ByteWidth}
-		if annotation, _ := field.Metadata.GetValue(schema.AnnotationKey); annotation == intervalAnnotation {
+		if annotation == intervalAnnotation {
 			fixed.LogicalType = "duration"
 		}
 		return fixed, nil
 	default:
-		t = widened(t)
+		if t = widened(t); annotation == "ENUM" { // whose values Arrow has as binary
+			t = arrow.BinaryTypes.String
+		}
 		if decimal, ok := t.(arrow.DecimalType); ok {
 			if digits, scale := decimal.GetPrecision(), decimal.GetScale(); 0 <= scale && scale <= digits && digits <= model.MaxDigits {
 				return avro.SchemaNode{Type: "bytes", LogicalType: "decimal", Precision: int(digits), Scale: int(scale)}, nil

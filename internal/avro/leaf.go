@@ -49,8 +49,6 @@ func leaf(t *avro.SchemaNode) (*Node, error) {
 	n := &Node{Nullable: t.Type == "null"}
 	fixed := func(size int) bool { return t.Type == "fixed" && t.Size == size }
 	switch logical := t.LogicalType; {
-	case t.Type == "fixed" && t.Size > maxFixedSize:
-		return nil, fault.Limit("fixed %s has %d bytes, and at most %d are allowed", t.Name, t.Size, maxFixedSize)
 	case logical == "decimal" && t.Precision > model.MaxDigits:
 		return nil, fault.Unsupported("a decimal has %d digits, and at most %d are allowed", t.Precision, model.MaxDigits)
 	case logical == "decimal" && t.Precision > maxDecimal128Digits:

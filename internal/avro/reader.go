@@ -25,6 +25,12 @@ func IsContainer(head []byte) bool { return bytes.HasPrefix(head, []byte(magic))
 // DefaultMaxBlockSize bounds a block, stored or decompressed, and the header.
 const DefaultMaxBlockSize = 256 << 20
 
+// A row may take rowAllowance bytes in memory, and maxExpansion more for each byte of its block.
+const (
+	rowAllowance = 48 << 20
+	maxExpansion = 256
+)
+
 // Reader reads a container file as batches. The ocf package's reader is not used, as it only
 // gives Go values, which lose the order of maps and the branches of unions.
 type Reader struct {
@@ -176,6 +182,7 @@ func (r *Reader) Batches(ctx context.Context) iter.Seq2[arrow.RecordBatch, error
 				return
 			}
 			p := parser{rest: data}
+			builder.Allow(rowAllowance + maxExpansion*int64(len(data)))
 			for range count {
 				if err := cmp.Or(builder.Root.Begin(), p.item(builder.Root)); err != nil {
 					fail(err)

@@ -28,15 +28,19 @@ type Builder[X any] struct {
 	record *array.RecordBuilder
 	rows   int
 	bytes  int64
+	limit  int64
 }
 
 // NewBuilder returns a builder of batches whose schema has root's Fields.
 func NewBuilder[X any](root *Node[X], schema *arrow.Schema) *Builder[X] {
-	b := &Builder[X]{record: array.NewRecordBuilder(memory.DefaultAllocator, schema)}
+	b := &Builder[X]{record: array.NewRecordBuilder(memory.DefaultAllocator, schema), limit: maxBytes}
 	b.Root = &Sink[X]{Node: root, owner: b}
 	b.Root.adopt(b.record.Field)
 	return b
 }
+
+// Allow bounds what one row may take in memory, for input whose nulls and names could expand without end.
+func (b *Builder[X]) Allow(bytes int64) { b.limit = min(batchBytes+bytes, maxBytes) }
 
 // Rows returns the number of rows since the last Batch.
 func (b *Builder[X]) Rows() int { return b.rows }
@@ -88,8 +92,8 @@ func (s *Sink[X]) adopt(builder func(int) array.Builder) {
 }
 
 func (s *Sink[X]) grow(bytes int64) error {
-	if s.owner.bytes += bytes; s.owner.bytes > maxBytes {
-		return fault.InColumn(fault.Limit("the values take over 2 GiB, which one batch cannot hold"), s.path.String())
+	if s.owner.bytes += bytes; s.owner.bytes > s.owner.limit {
+		return fault.InColumn(fault.Limit("the values take over %d MiB in one batch", s.owner.limit>>20), s.path.String())
 	}
 	return nil
 }
