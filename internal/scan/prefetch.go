@@ -15,23 +15,16 @@ func (p *plan) prefetch(ctx context.Context, g *rowGroup) error {
 	if !ok {
 		return nil
 	}
-	columns := map[int]bool{}
-	for _, leaf := range p.leaves {
-		columns[leaf.Column().Index] = true
-	}
-	for _, index := range p.tested {
-		columns[index] = true
-	}
 	var ranges []source.Range
-	for index := range p.file.Schema.Columns {
-		if !columns[index] {
+	for index, rows := range p.rowsNeeded(g.rows, g.settled) {
+		if len(rows) == 0 {
 			continue
 		}
 		chunk, err := g.Chunk(index)
 		if err != nil {
 			return err
 		}
-		needed, err := neededRanges(chunk, g.rows)
+		needed, err := neededRanges(chunk, rows)
 		if err != nil {
 			return err
 		}
