@@ -22,6 +22,7 @@ type order struct {
 type sample struct {
 	Seconds float64 `json:"seconds"`
 	Rows    int64   `json:"rows"`
+	Runs    int     `json:"runs"` // the warm-up included
 }
 
 // A quick job is run again until it has had this long, or this many runs. python/timing.py does the same.
@@ -72,5 +73,5 @@ func best(ctx context.Context, job Job, runs int) (sample, error) {
 			return sample{}, fmt.Errorf("one run gave %d rows, and another %d", rows, again)
 		}
 	}
-	return sample{slices.Min(times).Seconds(), rows}, nil
+	return sample{slices.Min(times).Seconds(), rows, len(times) + 1}, nil
 }

@@ -28,6 +28,8 @@ type Workload struct {
 	// Ratio, if set, says what the ratio means where the peers are not other engines. Workloads with
 	// the same Ratio share a table.
 	Ratio string
+	// Remote says that the contenders read from Session.Server. Their requests and bytes are reported.
+	Remote bool
 	// Uneven says that the contenders are given different numbers of rows.
 	Uneven bool
 	// Memory says that each contender's peak memory is reported.

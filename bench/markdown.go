@@ -63,6 +63,9 @@ func writeTable(b *strings.Builder, workloads []WorkloadResult) {
 			if timing.Peak > 0 {
 				cell += fmt.Sprintf(", peak %d MiB", timing.Peak>>20)
 			}
+			if timing.Requests > 0 {
+				cell += fmt.Sprintf(" (%d requests, %.1f MiB)", timing.Requests, float64(timing.Fetched)/(1<<20))
+			}
 			cells[slices.Index(contenders, timing.Name)] = cell
 		}
 		if _, ratio, ok := w.ratio(); ok {

@@ -11,6 +11,8 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet/file"
+
+	"github.com/inlay-go/inlay/internal/faulty"
 )
 
 // measure times the groups. A workload that fails is reported as such, and the others still run.
@@ -89,6 +91,11 @@ func sameRows(timings []Timing) error {
 
 func (s *Session) time(ctx context.Context, workload string, c Contender, w Workload) (Timing, error) {
 	timing := Timing{Name: c.Name, Role: c.Role}
+	var server *faulty.Proxy
+	if w.Remote {
+		server = s.serveSlowly()
+		defer server.Close()
+	}
 	command, err := s.command(ctx, workload, c)
 	if err != nil {
 		return timing, err
@@ -105,6 +112,9 @@ func (s *Session) time(ctx context.Context, workload string, c Contender, w Work
 	}
 	if w.Memory {
 		timing.Peak = peakMemory(command.ProcessState)
+	}
+	if w.Remote {
+		timing.Requests, timing.Fetched = len(server.Requests())/measured.Runs, server.Bytes()/int64(measured.Runs)
 	}
 	if timing.Seconds, timing.Rows = measured.Seconds, measured.Rows; w.Writes {
 		timing.Rows, timing.Bytes, err = inspect(s.Output())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -105,26 +106,30 @@ func reading(name, about, file string, q query) Workload {
 // scanning times inlay from opening the file to releasing the result, which it holds whole as the peers do.
 func scanning(file string, q query, options ...inlay.ScanOption) func(*Session) (Job, error) {
 	return func(s *Session) (Job, error) {
-		options := slices.Clone(options)
-		if len(q.Columns) > 0 {
-			options = append(options, inlay.Select(q.Columns...))
-		}
-		if len(q.Tests) > 0 {
-			where, err := filter.Parse(q.where())
-			if err != nil {
-				return nil, err
-			}
-			options = append(options, inlay.Where(where))
-		}
-		return func(ctx context.Context) (rows int64, err error) {
-			batches, err := load(ctx, s.File(file), options...)
-			for _, batch := range batches {
-				rows += batch.NumRows()
-				batch.Release()
-			}
-			return rows, err
-		}, nil
+		options, err := q.options(options)
+		return func(ctx context.Context) (int64, error) { return release(load(ctx, s.File(file), options...)) }, err
 	}
+}
+
+// options returns the query as scan options, after some others.
+func (q query) options(others []inlay.ScanOption) ([]inlay.ScanOption, error) {
+	options := slices.Clone(others)
+	if len(q.Columns) > 0 {
+		options = append(options, inlay.Select(q.Columns...))
+	}
+	if len(q.Tests) == 0 {
+		return options, nil
+	}
+	where, err := filter.Parse(q.where())
+	return append(options, inlay.Where(where)), err
+}
+
+func release(batches []arrow.RecordBatch, err error) (rows int64, _ error) {
+	for _, batch := range batches {
+		rows += batch.NumRows()
+		batch.Release()
+	}
+	return rows, err
 }
 
 func load(ctx context.Context, name string, options ...inlay.ScanOption) ([]arrow.RecordBatch, error) {
@@ -133,8 +138,11 @@ func load(ctx context.Context, name string, options ...inlay.ScanOption) ([]arro
 		return nil, err
 	}
 	defer file.Close()
-	var batches []arrow.RecordBatch
-	for batch, err := range file.Scan(ctx, options...) {
+	return hold(file.Scan(ctx, options...))
+}
+
+func hold(scan iter.Seq2[arrow.RecordBatch, error]) (batches []arrow.RecordBatch, _ error) {
+	for batch, err := range scan {
 		if err != nil {
 			return nil, err
 		}

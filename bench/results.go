@@ -39,6 +39,9 @@ type Timing struct {
 	Rows    int64
 	Bytes   int64 `json:",omitempty"` // of the file written
 	Peak    int64 `json:",omitempty"` // resident bytes
+
+	Requests int   `json:",omitempty"` // in a run, to the server
+	Fetched  int64 `json:",omitempty"` // bytes, likewise
 }
 
 // fastest returns the best timing in a role, if there is one.

@@ -20,6 +20,7 @@ type Session struct {
 	Runs    int
 	Data    string // the folder of generated files, which is kept between runs
 	Scratch string // a folder that is removed after the run, in memory where the system offers that
+	Server  string // the URL of Data, during a Remote workload
 }
 
 // File returns the path of a generated file, which the workload must list in Files.

@@ -22,4 +22,4 @@ def report(job: Job) -> None:
         times.append(time.perf_counter() - start)
         if again != rows:
             raise SystemExit(f"one run gave {rows} rows, and another {again}")
-    print(json.dumps({"seconds": min(times), "rows": rows}))
+    print(json.dumps({"seconds": min(times), "rows": rows, "runs": len(times) + 1}))

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"path/filepath"
+	"time"
+
+	"github.com/inlay-go/inlay/dataset"
+	"github.com/inlay-go/inlay/internal/faulty"
+)
+
+const latency = 20 * time.Millisecond
+
+func init() {
+	register(Group{
+		Name: "remote", Order: 7,
+		About: "A file is read over HTTP, from a loopback server that holds each request for " + latency.String() +
+			". Requests and bytes are those that the server counted for one run, footer included.",
+		Workloads: []Workload{
+			fetching("scan", "15 flat columns", query{}),
+			fetching("columns", "3 of them", query{Columns: []string{"invoice", "amount", "channel"}}),
+			fetching("lookup", "One key of a sorted column", query{Tests: []test{{"invoice", "=", 1001, ""}}}),
+		},
+	})
+}
+
+// serveSlowly serves the generated files at s.Server.
+func (s *Session) serveSlowly() *faulty.Proxy {
+	server := faulty.New(http.FileServer(http.Dir(s.Data)))
+	server.Inject(faulty.Delay(latency))
+	s.Server = server.URL
+	return server
+}
+
+func fetching(name, about string, q query) Workload {
+	const file = "sales"
+	url := func(s *Session) string { return s.Server + "/" + filepath.Base(s.File(file)) }
+	prepare := func(s *Session) (Job, error) {
+		options, err := q.options(tuned)
+		return func(ctx context.Context) (int64, error) {
+			files, err := dataset.Open(ctx, []string{url(s)})
+			if err != nil {
+				return 0, err
+			}
+			defer files.Close()
+			return release(hold(files.Scan(ctx, options...)))
+		}, err
+	}
+	return Workload{Name: name, About: about, Files: []string{file}, Remote: true, Contenders: []Contender{
+		{Name: "inlay", Role: Subject, Prepare: prepare},
+		{Name: "Polars", Role: Peer, Env: []string{"AWS_EC2_METADATA_DISABLED=true"}, Python: func(s *Session) []string {
+			text, _ := json.Marshal(q) // of strings and numbers
+			return []string{"peers.py", "Polars", "read", url(s), string(text)}
+		}},
+	}}
+}
