@@ -178,7 +178,8 @@ func (g *groupPlan) whySkipped(rows rowset.Range) string {
 	if !g.candidates.Overlaps(rows.Start, rows.End) {
 		return notAsked
 	}
-	return cmp.Or(g.reasons(rows, func(f *predicate.Finding) bool { return f.Result == predicate.Never }), "the filter is never true")
+	never := func(f *predicate.Finding) bool { return f.Result == predicate.Never }
+	return cmp.Or(g.reasons(rows, never), "the filter is never true")
 }
 
 // reasons quotes each test whose finding for some rows is wanted. Where the rows are several pages, it names the sources.
