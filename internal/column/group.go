@@ -4,6 +4,7 @@
 package column
 
 import (
+	"fmt"
 	"io"
 	"sync"
 
@@ -22,6 +23,24 @@ type File struct {
 	Schema    *schema.Schema
 	Rows      int64
 	FirstRows []int64 // by row group
+}
+
+// SortKeys spells the keys by which a row group claims to be sorted.
+func (f *File) SortKeys(group int) (keys []string) {
+	for _, key := range f.Footer.RowGroups[group].SortingColumns {
+		spelled := fmt.Sprint("unknown column ", key.Column)
+		if key.Column >= 0 && int(key.Column) < len(f.Schema.Columns) {
+			spelled = f.Schema.Columns[key.Column].String()
+		}
+		if key.Descending {
+			spelled += " desc"
+		}
+		if key.NullsFirst {
+			spelled += " nulls first"
+		}
+		keys = append(keys, spelled)
+	}
+	return keys
 }
 
 // Group is one use of a row group. It keeps what was loaded for it, and serves several goroutines.
