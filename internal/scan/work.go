@@ -125,7 +125,7 @@ func (f *filterWork) drop(tested int) {
 func (f *filterWork) apply(w *window, index int) error {
 	keep := levels.NewBitmap(w.rows.Count)
 	defer pool.PutAs(keep)
-	if err := f.evaluate(w, index, keep); err != nil {
+	if err := f.evaluateUnsettled(w, index, keep); err != nil {
 		return err
 	}
 	kept := kernel.CountBits(keep, 0, w.rows.Count)
