@@ -2,6 +2,7 @@ package stats
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -57,7 +58,13 @@ func (w *Writer) Trust(c *schema.Column, columns int) Trust {
 
 // Chunk returns what can be believed of a chunk's claims.
 func (t Trust) Chunk(claims Claims) Facts {
-	facts, _ := t.believe(claims, t.polars && t.order == Float)
+	var distrust string
+	if t.polars && t.order == Float {
+		distrust = "Polars leaves pages with a NaN out of a chunk's bounds"
+	} else if t.polars && t.order == Unsigned && t.column.Node.Logical.Bits >= 32 {
+		distrust = "Polars merges the unsigned bounds of pages as if they were signed"
+	}
+	facts, _ := t.believe(claims, distrust)
 	return facts
 }
 
@@ -68,7 +75,7 @@ func (t Trust) Pages(claims []Claims, sorted format.BoundaryOrder, chunk *Facts)
 	for i := range pages {
 		page := &pages[i]
 		var err error
-		if *page, err = t.believe(claims[i], false); err != nil {
+		if *page, err = t.believe(claims[i], ""); err != nil {
 			return nil, fmt.Errorf("in page %d, %w", i, err)
 		} else if page.NoBounds != "" || page.OnlyNaNs {
 			continue
@@ -98,8 +105,9 @@ func (t Trust) BloomFilter(chunk *format.ColumnChunk) bool {
 
 func (t Trust) less(a, b []byte) bool { return t.order.Compare(a, b) < 0 }
 
-// believe returns an error too if the bounds are impossible on their face. The facts are then without them.
-func (t Trust) believe(c Claims, partialBounds bool) (f Facts, err error) {
+// believe takes no bounds if there is a reason to distrust them. It returns an error too if
+// the bounds are impossible on their face. The facts are then without them.
+func (t Trust) believe(c Claims, distrust string) (f Facts, err error) {
 	f.NoNaNs = t.order != Float
 	values := t.count(&c, &f)
 	if c.NullPage {
@@ -108,10 +116,7 @@ func (t Trust) believe(c Claims, partialBounds bool) (f Facts, err error) {
 		}
 		return f, nil
 	}
-	if f.NoBounds = t.chooseBounds(&c, &f); partialBounds {
-		f.NoBounds = "Polars leaves pages with a NaN out of a chunk's bounds"
-	}
-	if f.NoBounds == "" {
+	if f.NoBounds = cmp.Or(distrust, t.chooseBounds(&c, &f)); f.NoBounds == "" {
 		if err = t.checkBounds(&f); err != nil {
 			f.NoBounds = err.Error()
 		}

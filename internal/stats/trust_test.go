@@ -106,6 +106,7 @@ func TestWhatIsBelieved(t *testing.T) {
 
 		"Polars' float chunk":     {float, polars, typed, bounds(one, two), ""},
 		"Polars' integer chunk":   {integer, "Polars", typed, bounds(one, two).nulls(0), one + ".." + two + " no-nulls"},
+		"Polars' unsigned chunk":  {unsigned, polars, typed, bounds(one, two), ""},
 		"Polars' null count":      {integer, "Polars", typed, flagged().nulls(10), ""},
 		"null count, repeated":    {list, java, typed, Claims{Rows: 10}.nulls(0), ""},
 		"histogram too short":     {list, java, typed, Claims{Rows: 10}.levels(10), ""},

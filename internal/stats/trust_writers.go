@@ -13,7 +13,7 @@ import (
 type Writer struct {
 	orders []format.ColumnOrder
 
-	// Polars leaves each page with a NaN out of a chunk's float bounds, and counts too many nulls.
+	// Polars merges the bounds of float and unsigned pages wrongly, and counts too many nulls.
 	polars bool
 	// unsignedDecimals compares the bytes of decimals, so that negative ones sort last.
 	unsignedDecimals bool
