@@ -3,9 +3,6 @@ package scan
 import (
 	"context"
 
-	"github.com/inlay-go/inlay/internal/column"
-	"github.com/inlay-go/inlay/internal/format"
-	"github.com/inlay-go/inlay/internal/rowset"
 	"github.com/inlay-go/inlay/internal/source"
 )
 
@@ -24,7 +21,7 @@ func (p *plan) prefetch(ctx context.Context, g *rowGroup) error {
 		if err != nil {
 			return err
 		}
-		needed, err := neededRanges(chunk, rows)
+		needed, err := chunk.RangesToFetch(rows)
 		if err != nil {
 			return err
 		}
@@ -33,25 +30,4 @@ func (p *plan) prefetch(ctx context.Context, g *rowGroup) error {
 	g.fetching = planner.Plan(ctx, ranges)
 	g.Planned = g.fetching
 	return nil
-}
-
-// neededRanges leaves out a dictionary that the writer had given up before the first page that is wanted.
-// It can be many times the size of that page. Should the guess be wrong, it costs a request.
-func neededRanges(chunk *column.Chunk, rows rowset.Ranges) ([]source.Range, error) {
-	ranges, err := chunk.Ranges(rows)
-	if len(ranges) < 2 || len(chunk.Meta.EncodingStats) == 0 {
-		return ranges, err
-	}
-	coded := 0
-	for _, pages := range chunk.Meta.EncodingStats {
-		if pages.PageType.IsData() && (pages.Encoding == format.RLEDictionary || pages.Encoding == format.PlainDictionary) {
-			coded += int(pages.Count)
-		}
-	}
-	index, err := chunk.OffsetIndex()
-	if index != nil && coded >= 0 && coded < len(index.Pages) &&
-		ranges[0].End() == index.Pages[0].Offset && ranges[1].Offset >= index.Pages[coded].Offset {
-		ranges = ranges[1:]
-	}
-	return ranges, err
 }
