@@ -44,11 +44,13 @@ func ReadFile[T any](ctx context.Context, name string, options ...ScanOption) ([
 	// Past that, and under a filter, the rows are gathered as they come and joined at the end.
 	var expected int64
 	if !o.Filter.IsSet() {
-		if expected, err = file.Count(ctx, o); err != nil {
+		unmeasured := *o
+		unmeasured.Metrics = nil
+		if expected, err = file.Count(ctx, &unmeasured); err != nil {
 			return nil, err
 		}
 	}
-	const expansion = 256
+	const expansion = 32
 	pieces := [][]T{make([]T, 0, min(expected, expansion*opened.Size/sizeOfRow[T]()))}
 	for batch, err := range file.Scan(ctx, o) {
 		if err != nil {

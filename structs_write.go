@@ -12,6 +12,7 @@ import (
 
 	"github.com/inlay-go/inlay/internal/atomicfile"
 	"github.com/inlay-go/inlay/internal/fault"
+	"github.com/inlay-go/inlay/internal/schema"
 	"github.com/inlay-go/inlay/internal/structs"
 	"github.com/inlay-go/inlay/internal/write"
 )
@@ -21,7 +22,7 @@ import (
 func SchemaOf[T any]() (*arrow.Schema, error) { return structs.SchemaOf(reflect.TypeFor[T]()) }
 
 // RowSchema gives [WriteFile] and [NewRowWriter] the schema to write, in place of [SchemaOf].
-// Rows of map[string]any need it, and so do untagged interface fields.
+// Rows of map[string]any and untagged interface fields need it, or a [Message], which serves alike.
 //
 // Values that fit their columns are converted. A field or key without a column is an error.
 // A column without a field or key is null, or an error if it is required.
@@ -75,15 +76,10 @@ func NewRowWriter[T any](w io.Writer, options ...WriteOption) (*RowWriter[T], er
 	if o.Err != nil {
 		return nil, o.Err
 	}
-	var schema *arrow.Schema
-	for _, option := range options {
-		if given, ok := option.(rowSchemaOption); ok {
-			schema = given.schema
-		}
-	}
 	r, workers := new(RowWriter[T]), cmp.Or(o.Concurrency, runtime.GOMAXPROCS(0))
+	deliver := func(batch arrow.RecordBatch) error { return r.writer.Write(batch) }
 	var err error
-	r.rows, err = structs.NewWriter[T](schema, workers, func(batch arrow.RecordBatch) error { return r.writer.Write(batch) })
+	r.rows, err = structs.NewWriter[T](givenSchema(options, o.Message), workers, deliver)
 	if err != nil {
 		return nil, err
 	}
@@ -92,6 +88,19 @@ func NewRowWriter[T any](w io.Writer, options ...WriteOption) (*RowWriter[T], er
 		return nil, err
 	}
 	return r, nil
+}
+
+// givenSchema returns the schema that options choose for the rows, or nil.
+func givenSchema(options []WriteOption, message *schema.Node) *arrow.Schema {
+	for _, option := range slices.Backward(options) {
+		if given, ok := option.(rowSchemaOption); ok {
+			return given.schema
+		}
+	}
+	if message == nil {
+		return nil
+	}
+	return schema.New(message, schema.Options{Int96Unit: arrow.Nanosecond}).Arrow()
 }
 
 // Write adds rows, and keeps none of their memory. Many in one call are converted in parallel.

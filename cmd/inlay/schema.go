@@ -10,7 +10,10 @@ import (
 	"github.com/inlay-go/inlay/internal/scan"
 	"github.com/inlay-go/inlay/internal/schema"
 	"github.com/inlay-go/inlay/internal/stream"
+	"github.com/inlay-go/inlay/internal/structs"
 )
+
+const goFormat = "go"
 
 func schemaCommand() *cobra.Command {
 	var in inputFlags
@@ -23,7 +26,8 @@ func schemaCommand() *cobra.Command {
 other formats and for several files, it prints the schema that convert would write.`,
 		Example: `  inlay schema examples/sensors.parquet
   inlay schema data.csv > data.schema
-  inlay schema orders.parquet --format jsonl`,
+  inlay schema orders.parquet --format jsonl
+  inlay schema orders.parquet --format go > row.go`,
 		Args: wantArgs("INPUT..."),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			input, err := in.open(cmd.Context(), args)
@@ -36,7 +40,8 @@ other formats and for several files, it prints the schema that convert would wri
 		},
 	}
 	inSection(cmd, "Output", func() {
-		choiceFlag(cmd, &style, "format", "message syntax, or an object for each leaf column (default message)", "message", jsonlFormat)
+		choiceFlag(cmd, &style, "format", "message syntax, an object for each leaf column, or a Go struct (default message)",
+			"message", jsonlFormat, goFormat)
 		columnsFlag(cmd, &options.Select, "columns", "only these, as convert would write them")
 	})
 	in.register(cmd)
@@ -44,6 +49,9 @@ other formats and for several files, it prints the schema that convert would wri
 }
 
 func printSchema(r report, input table, options *scan.Options, style string) error {
+	if style == goFormat {
+		return printStruct(r, input, options)
+	}
 	message, err := messageOf(input, options)
 	if err != nil {
 		return err
@@ -63,6 +71,19 @@ func printSchema(r report, input table, options *scan.Options, style string) err
 		}
 	}
 	return nil
+}
+
+func printStruct(r report, input table, options *scan.Options) error {
+	rows, err := input.ScanSchema(options)
+	if err != nil {
+		return err
+	}
+	source, err := structs.Source(rows)
+	if err != nil {
+		return err
+	}
+	_, err = r.Write(source)
+	return err
 }
 
 // messageOf returns the Parquet schema that an input has, or would be written with.

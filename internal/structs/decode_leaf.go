@@ -59,7 +59,8 @@ func decodeByKind(s site) decoder {
 		return decodeIntegers(s)
 	case isFloat(t):
 		return decodeFloats(s)
-	case t.Kind() == reflect.String && (arrow.IsDecimal(column.ID()) || s.holdsUUID() || s.tag.kind == "decimal" && !hasBytes(column)):
+	case t.Kind() == reflect.String && (arrow.IsDecimal(column.ID()) || s.holdsUUID()),
+		t.Kind() == reflect.String && (s.tag.kind == "decimal" || t == jsonNumberType) && !hasBytes(column):
 		return decodeSpelled(s)
 	case s.tag.kind == "decimal" && (isByteSlice(t) || isByteArray(t)):
 		return decodeDecimalBytes(s)

@@ -49,9 +49,25 @@ func TestDocumentsStoreTheLevelsOfFigure3(t *testing.T) {
 		"us 0 3, <null> 2 2, <null> 1 1, gb 1 3, <null> 0 1",
 		"http://A 0 2, http://B 1 2, <null> 1 1, http://C 0 2",
 	}
-	stored := storedFile(t, written(t, documents()))
-	var got []string
-	for _, chunk := range stored.RowGroups()[0].ColumnChunks() {
+	paper := inlay.Message(`message Document {
+		required int64 DocId;
+		optional group Links { repeated int64 Backward; repeated int64 Forward; }
+		repeated group Name {
+			repeated group Language { required binary Code (STRING); optional binary Country (STRING); }
+			optional binary Url (STRING);
+		}
+	}`)
+	for _, name := range []string{written(t, documents()), written(t, documents(), paper)} {
+		if got := storedLevels(t, name); !slices.Equal(got, want) {
+			t.Errorf("got\n%s", strings.Join(got, "\n"))
+		}
+		expect(t, name, documents())
+	}
+}
+
+// storedLevels spells each column's values with their repetition and definition levels.
+func storedLevels(t *testing.T, name string) (got []string) {
+	for _, chunk := range storedFile(t, name).RowGroups()[0].ColumnChunks() {
 		page := must(chunk.Pages().ReadPage())
 		values, entries := make([]parquet.Value, page.NumValues()), []string(nil)
 		n, _ := page.Values().ReadValues(values)
@@ -60,9 +76,7 @@ func TestDocumentsStoreTheLevelsOfFigure3(t *testing.T) {
 		}
 		got = append(got, strings.Join(entries, ", "))
 	}
-	if !slices.Equal(got, want) {
-		t.Errorf("got\n%s", strings.Join(got, "\n"))
-	}
+	return got
 }
 
 func TestDocumentsAssembleFromAnyColumns(t *testing.T) {

@@ -71,7 +71,7 @@ func appendMembers(members []member, t reflect.Type, outer member, around []refl
 			m.column = m.tag.name
 		}
 		switch {
-		case m.tag.skip:
+		case m.tag.skip, f.Type == reflect.TypeFor[struct{}]():
 		case !embedded || isOneValue(inner, m.tag):
 			members = append(members, m)
 		case slices.Contains(around, inner):

@@ -109,12 +109,17 @@ func TestParquetGoNesting(t *testing.T) {
 		Map      map[int64]string    `parquet:",optional" parquet-key:",timestamp" parquet-value:",enum"`
 		Lists    map[string][]string `parquet-value:",list"`
 		Group    *item
+		Repeated []*int32
+		Elements []string `parquet:",optional"`
+		Set      map[string]struct{}
+		Nothing  struct{}
 	}
 	items := []item{{new("n"), []int32{1, 2}}, {nil, []int32{}}}
 	readsFromParquetGo(t,
 		row{items, items, []string{"a", ""}, [][]int64{{1}, {}}, []*float64{nil, new(0.0)}, map[int64]string{1: "x", 2: "y"},
-			map[string][]string{"k": {"v", "w"}}, &items[0]},
-		row{Bare: []item{}, Listed: []item{}, Nested: [][]int64{}, Pointers: []*float64{}, Lists: map[string][]string{}})
+			map[string][]string{"k": {"v", "w"}}, &items[0], []*int32{new(int32(0))}, []string{"a", ""}, map[string]struct{}{"k": {}}, struct{}{}},
+		row{Bare: []item{}, Listed: []item{}, Nested: [][]int64{}, Pointers: []*float64{}, Lists: map[string][]string{},
+			Repeated: []*int32{}, Elements: []string{}, Set: map[string]struct{}{}})
 }
 
 func TestParquetGoDocuments(t *testing.T) {

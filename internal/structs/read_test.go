@@ -10,16 +10,19 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/google/go-cmp/cmp"
 	"github.com/google/uuid"
 	"github.com/shopspring/decimal"
 	"go.uber.org/goleak"
 
 	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/dataset"
 	"github.com/inlay-go/inlay/filter"
 	"github.com/inlay-go/inlay/internal/testkit"
 )
@@ -43,6 +46,7 @@ type (
 func TestValuesThatFitConvert(t *testing.T) {
 	expect(t, oneColumn(t, integers, `[-128, 127]`), ones[int8](-128, 127))
 	expect(t, oneColumn(t, integers, `[9007199254740992]`), ones(0x1p53))
+	expect(t, oneColumn(t, integers, `[12]`), ones[json.Number]("12"))
 	expect(t, oneColumn(t, integers, `[12]`), []tenths{{120}})
 	expect(t, oneColumn(t, integers, `[12]`), ones(decimal.New(12, 0)))
 	expect(t, oneColumn(t, floats, `[-3, 9223372036854774784]`), ones[int64](-3, 1<<63-1024))
@@ -64,6 +68,8 @@ func TestValuesThatFitConvert(t *testing.T) {
 		Value int
 	}
 	counts := written(t, ones(map[string]int{"b": 2, "a": 1}))
+	expect(t, counts, ones[any](map[string]any{"a": int64(1), "b": int64(2)}))
+	expect(t, written(t, ones(map[uint8][]bool{2: {true}, 1: {}})), ones[any](map[any]any{uint8(1): []any{}, uint8(2): []any{true}}))
 	expect(t, counts, ones([]pair{{"a", 1}, {"b", 2}}))
 	expect(t, counts, ones(map[string]struct{}{"a": {}, "b": {}}))
 	expect(t, counts, ones(map[string]int{"a": 0, "b": 0}), inlay.Select("V.key"))
@@ -202,6 +208,32 @@ func TestScanOptionsApply(t *testing.T) {
 	expect(t, name, []map[string]any{{"Square": int64(0)}}, inlay.Select("Square"), inlay.Limit(1))
 	expectError(t, readError[row](t, name, inlay.BatchSize(-1)), "BatchSize")
 	expect(t, written(t, ones("a", "b", "a")), ones("a", "b", "a"), inlay.Dictionaries())
+}
+
+func TestRowsOfADataset(t *testing.T) {
+	type newer struct {
+		N    int64
+		Note string
+	}
+	type row struct {
+		Year, N int
+		Note    *string
+	}
+	folder := t.TempDir()
+	for year, name := range map[string]string{"2024": written(t, []struct{ N int32 }{{1}, {2}}), "2025": written(t, []newer{{3, "new"}})} {
+		check(t, os.Mkdir(filepath.Join(folder, "year="+year), 0o700))
+		check(t, os.Rename(name, filepath.Join(folder, "year="+year, "rows.parquet")))
+	}
+	table := must(dataset.Open(t.Context(), []string{folder}))
+	defer table.Close()
+	var got []row
+	for r, err := range inlay.Rows[row](t.Context(), table, inlay.Where(must(filter.Parse("N > 1")))) {
+		check(t, err)
+		got = append(got, r)
+	}
+	if diff := cmp.Diff([]row{{2024, 2, nil}, {2025, 3, new("new")}}, got); diff != "" {
+		t.Error(diff)
+	}
 }
 
 func TestRowsOwnTheirMemory(t *testing.T) {

@@ -60,11 +60,23 @@ func TestSourceCompilesAndReads(t *testing.T) {
 	compileAndRead(t, names)
 }
 
+func scans(t *testing.T, name string) bool {
+	file, err := inlay.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	for _, err = range file.Scan(t.Context()) {
+	}
+	return err == nil
+}
+
 func TestSourceReadsTheCorpus(t *testing.T) {
 	var names []string
 	for _, name := range must(filepath.Glob(filepath.Join(testkit.Corpus(t, ""), "*", "*.parquet"))) {
 		// Some of the corpus is damaged on purpose, and one file holds gigabytes.
-		if !strings.Contains(name, "large_string_map") && readError[map[string]any](t, name) == nil {
+		if !strings.Contains(name, "large_string_map") && scans(t, name) {
+			check(t, readError[map[string]any](t, name))
 			names = append(names, name)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -31,6 +32,7 @@ func storedFile(t *testing.T, name string) *parquet.File {
 
 func TestSchemaOf(t *testing.T) {
 	type row struct {
+		hidden chan int  //nolint:unused // to be left out
 		ID     uuid.UUID `parquet:"id,id(1)"`
 		At     time.Time
 		Local  *time.Time    `parquet:",timestamp(nanosecond:local)"`
@@ -57,7 +59,10 @@ func TestSchemaOf(t *testing.T) {
 	if got := schema.Format(must(schema.FromArrow(must(inlay.SchemaOf[*row]())))); got != schema.Format(want) {
 		t.Errorf("got %s", got)
 	}
-	roundTrip(t, row{Clock: time.Hour, Days: []time.Time{{}}, Price: 0.07, Kind: 1, Code: 2, Labels: map[string]*string{}, Extra: []any{1.0}})
+	rows := []row{{Clock: time.Hour, Days: []time.Time{{}}, Price: 0.07, Kind: 1, Code: 2, Labels: map[string]*string{}, Extra: []any{1.0}}}
+	if got := must(inlay.ReadFile[row](t.Context(), written(t, rows))); !reflect.DeepEqual(got, rows) {
+		t.Errorf("got %v", got)
+	}
 }
 
 func schemaError[T any]() error {
@@ -198,6 +203,9 @@ func TestRowSchema(t *testing.T) {
 	}, given), []row{{1, "2.00", []float64{3, 4}, "green"}, {2, "0.50", nil, ""}, {3, "1.25", []float64{5, 0.5}, "b"}})
 	expect(t, written(t, []struct{ ID int }{{1}}, given), []row{{ID: 1}})
 
+	expect(t, written(t, []map[string]any{{"at": moment, "ids": []int{1}}},
+		inlay.Message("message m { required int96 at; repeated int32 ids; }")), []map[string]any{{"at": moment, "ids": []any{int32(1)}}})
+
 	var cycle any
 	cycle = &cycle
 	for want, bad := range map[string]map[string]any{
@@ -214,6 +222,14 @@ func TestRowSchema(t *testing.T) {
 	expectError(t, writeError(t, []struct{ ID, Other int }{}, given), "Other: the schema has no column for it")
 	expectError(t, writeError(t, []struct{ Name string }{}, given), "no field matches the required column id")
 	expectError(t, writeError(t, ones(1), inlay.RowSchema(nil)), "nil schema")
+}
+
+func TestRowSchemaOfFloats(t *testing.T) {
+	halves := inlay.RowSchema(arrow.NewSchema([]arrow.Field{{Name: "V", Type: arrow.FixedWidthTypes.Float16}}, nil))
+	expect(t, written(t, ones[any](2048, 0.5, float32(-1), json.Number("1e3")), halves), ones[float32](2048, 0.5, -1, 1000))
+	for _, bad := range []any{2049, 0.1, 1e6, json.Number("x")} {
+		expectError(t, writeError(t, ones(bad), halves), "does not fit in float16")
+	}
 }
 
 func TestVariants(t *testing.T) {
@@ -278,7 +294,16 @@ func TestAFailedWriteLeavesNoFile(t *testing.T) {
 }
 
 func TestEqualRowsGiveEqualFiles(t *testing.T) {
-	rows := slices.Repeat(ones(map[int]map[string]bool{1: {"a": true, "b": false, "c": true}, 2: {}, -3: {}}), 20)
+	type row struct {
+		Nested   map[int]map[string]bool
+		Unsigned map[uint8]struct{}
+		Floats   map[float32]int
+		Arrays   map[[1]byte]int
+		Times    map[time.Time]int
+	}
+	rows := slices.Repeat([]row{{map[int]map[string]bool{1: {"a": true, "b": false}, -3: {}}, map[uint8]struct{}{1: {}, 2: {}},
+		map[float32]int{1: 1, 2: 2}, map[[1]byte]int{{1}: 1, {2}: 2}, map[time.Time]int{{}: 1, moment: 2}}}, 40)
+	roundTrip(t, rows...)
 	if !bytes.Equal(must(os.ReadFile(written(t, rows))), must(os.ReadFile(written(t, rows)))) {
 		t.Error("the files differ")
 	}
