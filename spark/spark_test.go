@@ -34,5 +34,5 @@ func TestConnector(t *testing.T) {
 		"INLAY_BUILT="+built)
 	run("go", "build", "-o", filepath.Join(built, "inlay"), "../cmd/inlay")
 	run("./build.sh", filepath.Join(built, "inlay-spark.jar"))
-	t.Log(run(python, "-m", "unittest", "discover", "--verbose", "--start-directory", "tests"))
+	t.Log(run(python, "-W", "ignore::ResourceWarning", "-m", "unittest", "discover", "--verbose", "--start-directory", "tests"))
 }

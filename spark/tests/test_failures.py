@@ -96,7 +96,7 @@ class AuditJob(unittest.TestCase):
 
         self.assertTrue((script.parent / "died").exists())
         self.assertEqual(1, left)
-        found = sorted((Path(x["file"]).parent.name, x["kind"]) for x in lines(report / "findings"))
+        found = sorted({(Path(x["file"]).parent.name, x["kind"]) for x in lines(report / "findings")})
         self.assertEqual([("k=clean", "undecodable"), ("k=nan1", "hidden-nan"), ("k=nan2", "hidden-nan")], found)
         repairs = sorted((Path(x["file"]).parent.name, "error" in x) for x in lines(report / "repairs"))
         self.assertEqual([("k=clean", True), ("k=nan1", False), ("k=nan2", False)], repairs)

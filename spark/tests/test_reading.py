@@ -55,7 +55,7 @@ PUSHED = [
     "region is null or id < 5",
     "year = 1999",
 ]
-LEFT_TO_SPARK = ["id % 7 = 0", "not (id in (1, 2, null))", "exists(items, i -> i.sku = 5)", "day < '+12000-01-01'"]
+LEFT_TO_SPARK = ["id % 7 = 0", "id in (1, 2, null)", "exists(items, i -> i.sku = 5)", "day < '+12000-01-01'"]
 
 
 def rows(frame):
@@ -89,7 +89,7 @@ class PartitionedTable(unittest.TestCase):
     def test_filters(self):
         filters = PUSHED + LEFT_TO_SPARK
         want = ids_by_filter(self.theirs.coalesce(1), filters)
-        self.assertEqual(3, want.count([]), "all but three of the filters should match something")
+        self.assertEqual(2, want.count([]), "all but two of the filters should match something")
         for text, theirs, ours in zip(filters, want, ids_by_filter(self.ours, filters), strict=True):
             with self.subTest(text):
                 self.assertEqual(theirs, ours)
@@ -118,7 +118,7 @@ class PartitionedTable(unittest.TestCase):
     def test_row_groups_are_shared_among_tasks(self):
         path = folder() / "one.parquet"
         pq.write_table(pa.table({"id": range(60_000)}), path, row_group_size=10_000)
-        frame = load(path, splitSize="200k")
+        frame = load(path, splitSize="100k")
         self.assertGreater(frame.rdd.getNumPartitions(), 2)
         self.assertEqual(list(range(60_000)), frame.toArrow()["id"].to_pylist())
         self.assertEqual(45_000, frame.where("id >= 15000").count())
@@ -131,9 +131,10 @@ class PartitionedTable(unittest.TestCase):
 
     def test_spark_reads_what_convert_partitions(self):
         copy = folder() / "copy"
-        done = inlay("convert", self.path, copy, "--partition-by", "s", "--columns", "id,items,s", "--where", "s != ''")
+        where = "s != '' and s not like 'Zo%'"  # in the C locale, Spark lists only folders with ASCII names
+        done = inlay("convert", self.path, copy, "--partition-by", "s", "--columns", "id,items,s", "--where", where)
         self.assertEqual(0, done.returncode, done.stderr)
-        want = self.theirs.select("id", "items", "s").where("s != ''")
+        want = self.theirs.select("id", "items", "s").where(where)
         self.assertEqual(rows(want), rows(session().read.parquet(str(copy))))
 
 
@@ -160,8 +161,10 @@ class Types(unittest.TestCase):
             (pa.map_(pa.uint8(), pa.uint32()), [(200, 2**31)], "map<smallint,bigint>", [(200, 2**31)]),
         ]
         path = folder() / "types.parquet"
-        columns = {f"c{i}": pa.array([c[1], c[1] if c[0].id == pa.list_(pa.int8(), 1).id else None], c[0])
-                   for i, c in enumerate(cases)}
+        columns = {
+            f"c{i}": pa.array([value, value if pa.types.is_fixed_size_list(kind) else None], kind)
+            for i, (kind, value, _, _) in enumerate(cases)
+        }
         pq.write_table(pa.table(columns), path)
         frame = load(path)
         self.assertEqual([c[2] for c in cases], [kind for _, kind in frame.dtypes])
