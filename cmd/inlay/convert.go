@@ -72,7 +72,7 @@ func (c *conversion) run(ctx context.Context, inputs []string, output string) er
 		stop = showProgress(c.progress)
 	}
 	defer stop()
-	c.selection.tentative = len(inputs) == 1 && c.output.canRestart(output)
+	c.selection.tentative = len(inputs) == 1 && c.output.canRestart(output) && !c.needsWholeSchema()
 	input, options, err := c.selection.open(ctx, inputs)
 	if err != nil {
 		return err
@@ -92,6 +92,13 @@ func (c *conversion) run(ctx context.Context, inputs []string, output string) er
 		return err
 	}
 	return printMetrics(options)
+}
+
+// needsWholeSchema reports whether a schema guessed from the first rows could do harm before it is
+// corrected: a flag may name a column that comes later, and a limit stops before the rest is seen.
+func (c *conversion) needsWholeSchema() bool {
+	s, w := &c.selection, &c.output.parquet
+	return s.scan.Select != nil || s.where != nil || s.scan.Limit.Set || w.Columns != nil || w.Sorting != nil
 }
 
 func (c *conversion) progress() (done, total int64, label string) {

@@ -156,6 +156,9 @@ func (in *inputFlags) formatOf(file *inputFile) inputFormat {
 			return formats[i]
 		}
 	}
+	if len(file.Head) == 0 && in.schemaFile != "" { // what cat prints of a table without rows
+		return jsonInput()
+	}
 	return parquetInput()
 }
 

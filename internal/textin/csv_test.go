@@ -6,6 +6,7 @@ import (
 
 	"github.com/inlay-go/inlay/internal/format"
 	"github.com/inlay-go/inlay/internal/textin/csvin"
+	"github.com/inlay-go/inlay/internal/textin/infer"
 	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
@@ -145,6 +146,7 @@ func TestBadCSV(t *testing.T) {
 		{name: "empty", text: "", err: "no columns"},
 		{name: "long line", text: "a\nx\n" + strings.Repeat("y", 200) + "\n", options: Options{MaxLine: 100}, err: "line 3, column 1: over a limit"},
 		{name: "longest line", text: "a\r\nx\r\n" + strings.Repeat("y", 100) + "\r\nz", options: Options{MaxLine: 100}, types: "utf8"},
+		{name: "too many fields", text: "a,b\n1,2\n3" + strings.Repeat(",", infer.MaxFields), err: "over a limit"},
 		{name: "type of no column", text: "price\n1\n", options: withTypes("prize=text"), err: "no column prize (the nearest is price)"},
 	})
 }

@@ -50,7 +50,8 @@ func LooksLikeJSON(head []byte) bool { return jsonin.Looks(decodedHead(head)) }
 
 // LooksLikeCSV reports whether a file that starts so could be a table: text of several fields or lines.
 func LooksLikeCSV(head []byte) bool {
-	return !IsForeign(head) && bytes.ContainsAny(bytes.TrimSpace(decodedHead(head)), ",;|\t\r\n")
+	text := bytes.TrimSuffix(bytes.TrimSuffix(decodedHead(head), []byte("\n")), []byte("\r"))
+	return !IsForeign(head) && bytes.ContainsAny(text, ",;|\t\r\n")
 }
 
 // IsForeign reports whether a file that starts so is binary, or a text that often stands in for the one wanted.

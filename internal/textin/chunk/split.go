@@ -56,18 +56,20 @@ func (s Splitter) Split(r io.Reader) iter.Seq2[*Chunk, error] {
 
 // fill reads until c holds a whole record, and returns where the last whole one ends.
 func (s Splitter) fill(c *Chunk, r io.Reader) (end int, err error) {
+	const firstRead = 4096
 	const lookahead = 4 // a line end, and enough to know that it is over
 	most := s.MaxLine + lookahead
 	for size := min(s.Size, most); ; size = min(size*2, most) {
 		have := len(c.Text)
 		size = max(size, have)
-		c.Text = pool.Grow(c.Text, size-have)
 		for have < size && err == nil {
+			end := min(size, max(have*16, cap(c.Text)-pool.Slack, firstRead)) // a small file gets a small buffer
+			c.Text = pool.Grow(c.Text, end-have)
 			var n int
-			n, err = r.Read(c.Text[have:size])
+			n, err = r.Read(c.Text[have:end])
 			have += n
+			c.Text = c.Text[:have]
 		}
-		c.Text = c.Text[:have]
 		text := withoutLastLines(c.Text, s.Footer)
 		if c.Last = errors.Is(err, io.EOF); c.Last {
 			return len(text), nil

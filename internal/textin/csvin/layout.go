@@ -11,7 +11,6 @@ import (
 	"github.com/inlay-go/inlay/internal/format"
 	"github.com/inlay-go/inlay/internal/schema"
 	"github.com/inlay-go/inlay/internal/textin/chunk"
-	"github.com/inlay-go/inlay/internal/textin/infer"
 	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
@@ -68,9 +67,6 @@ func Sniff(c *chunk.Chunk, o Options, fields []*schema.Field) (*Layout, error) {
 	l.headerLine = c.LineAt(first.start)
 	if first.err != nil {
 		return nil, fmt.Errorf("line %d, column %d: %w", l.headerLine, len(first.cells)+1, first.err)
-	}
-	if len(first.cells) > infer.MaxFields {
-		return nil, fmt.Errorf("line %d: %w", l.headerLine, infer.ErrTooWide)
 	}
 	if l.hasHeader(first, data, o, fields) {
 		l.nameColumns(first, data)

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/inlay-go/inlay/internal/textin/chunk"
+	"github.com/inlay-go/inlay/internal/textin/infer"
 )
 
 // Quoting is how a field holds delimiters, line breaks and quotes.
@@ -63,6 +64,10 @@ func (s *scanner) row() error {
 		if !c.quoted {
 			i = fieldEnd(text, i, s.Delimiter)
 			c.end = i
+		}
+		if len(cells) == infer.MaxFields {
+			s.at, s.cells = c.start, cells
+			return infer.ErrTooWide
 		}
 		cells = append(cells, c)
 		if i == len(text) {

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/format"
 	"github.com/inlay-go/inlay/internal/kernel"
 	"github.com/inlay-go/inlay/internal/pool"
@@ -122,7 +123,9 @@ func (b *Builder) Null() error {
 	if !b.Field.Nullable && !IsBareList(b.Field) {
 		return &Misfit{b.Name() + " is required, but has no value"}
 	}
-	b.pad()
+	if b.pad(); b.table.padding > maxPadding {
+		return fault.Limit("the fields that one record leaves out would take over %d MiB (--type COLUMN=map or =json)", maxPadding>>20)
+	}
 	return nil
 }
 

@@ -47,9 +47,14 @@ func NewTable(plan *infer.Plan, options Options) *Table {
 	return t
 }
 
-// Full reports whether it is time for a batch. Values take room in proportion to their
-// text, but a few bytes of JSON can leave out thousands of fields.
-func (t *Table) Full() bool { return t.padding > 8<<20 }
+// Values take room in proportion to their text, but a few bytes of JSON can leave out thousands of fields.
+const (
+	batchPadding = 8 << 20
+	maxPadding   = 512 << 20 // for a record, which cannot be split
+)
+
+// Full reports whether it is time for a batch.
+func (t *Table) Full() bool { return t.padding > batchPadding }
 
 // Batch is some rows, and what was found on the way.
 type Batch struct {

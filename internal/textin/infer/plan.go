@@ -23,7 +23,7 @@ type Rules struct {
 
 // Plan is a schema, and how to read each of its leaves.
 type Plan struct {
-	Message *schema.Node
+	Message *schema.Node // to write with
 	Schema  *schema.Schema
 	Notes   []string // what was guessed beyond the plain case
 	// Shaky says that more records could overturn the plan and yet fit it.
@@ -94,7 +94,9 @@ func NewPlan(root *Shape, rules Rules) (*Plan, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	p.plan.Schema = schema.New(p.plan.Message, schema.Options{Int96Unit: p.int96Unit()})
+	unit := p.int96Unit()
+	p.plan.Schema = schema.New(p.plan.Message, schema.Options{Int96Unit: unit})
+	p.plan.Message = writable(p.plan.Message, unit)
 	return p.plan, nil
 }
 
@@ -206,4 +208,22 @@ func (p *planner) int96Unit() arrow.TimeUnit {
 		}
 	}
 	return arrow.Nanosecond
+}
+
+// writable copies a schema that was printed from another writer's file, without what would not read back:
+// an annotation from a later specification, and INT96, which readers take for nanoseconds, in any other unit.
+func writable(n *schema.Node, int96Unit arrow.TimeUnit) *schema.Node {
+	c := *n
+	if c.Logical.Kind > format.File {
+		c.Logical = format.Logical{}
+	}
+	if c.Type == format.Int96 && int96Unit != arrow.Nanosecond {
+		c.Type = format.Int64
+		c.Logical = format.Logical{Kind: format.Timestamp, Unit: format.Millis + format.TimeUnit(int96Unit-arrow.Millisecond)}
+	}
+	c.Children = make([]*schema.Node, len(n.Children))
+	for i, child := range n.Children {
+		c.Children[i] = writable(child, int96Unit)
+	}
+	return &c
 }

@@ -50,7 +50,8 @@ func (l *lexer) want(what string) error {
 	if end := bytes.IndexAny(rest, "\r\n"); end > 0 {
 		rest = rest[:end]
 	}
-	advice := map[byte]string{'/': "; JSON has no comments", '\'': "; JSON has only double quotes"}[rest[0]]
+	advice := map[byte]string{'/': "; JSON has no comments", '\'': "; JSON has only double quotes",
+		'`': "; to leave out a Markdown fence, give --skip-lines 1 --skip-footer 1"}[rest[0]]
 	if (rest[0] == '}' || rest[0] == ']') && bytes.HasSuffix(before, []byte(",")) {
 		advice = "; JSON has no comma after the last item"
 	}
