@@ -63,8 +63,12 @@ func (r *router) route(batch arrow.RecordBatch) ([]group, error) {
 	var groups []group
 	var values, previous []byte
 	indices, index := map[*partition]int{}, 0
+	keys := make([]keyColumn, len(r.keys))
+	for i, key := range r.keys {
+		keys[i] = keyColumn{batch.Column(key), reshape.ValuesOf(batch.Column(key).Data())}
+	}
 	for row := range int(batch.NumRows()) {
-		if values = r.appendValues(values[:0], batch, row); !slices.Equal(values, previous) {
+		if values = appendValues(values[:0], keys, row); !slices.Equal(values, previous) {
 			p := r.byValues[string(values)]
 			if p == nil {
 				folder, err := r.folderOf(batch, row)
@@ -87,13 +91,18 @@ func (r *router) route(batch arrow.RecordBatch) ([]group, error) {
 	return groups, nil
 }
 
+type keyColumn struct {
+	arrow.Array
+	values reshape.Values
+}
+
 // appendValues adds bytes that are equal for two rows only if their keys are.
-func (r *router) appendValues(b []byte, batch arrow.RecordBatch, row int) []byte {
-	for _, key := range r.keys {
-		if column := batch.Column(key); column.IsNull(row) || column.DataType().ID() == arrow.NULL {
+func appendValues(b []byte, keys []keyColumn, row int) []byte {
+	for i := range keys {
+		if keys[i].IsNull(row) {
 			b = append(b, 0)
 		} else {
-			value := reshape.Bytes(column.Data(), row)
+			value := keys[i].values.At(row)
 			b = append(binary.AppendUvarint(b, uint64(len(value)+1)), value...)
 		}
 	}

@@ -5,6 +5,7 @@ package reshape
 
 import (
 	"math"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -114,12 +115,8 @@ func (g *gatherer) finish(children []arrow.ArrayData, parts ...[]byte) *array.Da
 }
 
 func (g *gatherer) mayHaveNulls() bool {
-	for _, run := range g.runs {
-		if run.Source == Nulls || g.sources[run.Source].NullN() != 0 {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(g.sources, func(source arrow.ArrayData) bool { return source.NullN() != 0 }) ||
+		slices.ContainsFunc(g.runs, func(run Run) bool { return run.Source == Nulls })
 }
 
 func bufferOf(data arrow.ArrayData, i int) []byte {
@@ -154,12 +151,20 @@ func (g *gatherer) bits(buffer int) []byte {
 	return out
 }
 
+func (g *gatherer) values() []Values {
+	values := make([]Values, len(g.sources))
+	for i, source := range g.sources {
+		values[i] = ValuesOf(source)
+	}
+	return values
+}
+
 func (g *gatherer) fixed(width int) []byte {
-	out, at := pool.Fresh(g.rows*width), 0
+	out, at, values := pool.Fresh(g.rows*width), 0, g.values()
 	for _, run := range g.runs {
 		if run.Source != Nulls {
-			source := g.sources[run.Source]
-			copy(out[at*width:(at+run.Length)*width], bufferOf(source, 1)[(source.Offset()+run.Start)*width:])
+			source := &values[run.Source]
+			copy(out[at*width:(at+run.Length)*width], source.main[(source.offset+run.Start)*width:])
 		}
 		at += run.Length
 	}
@@ -168,9 +173,10 @@ func (g *gatherer) fixed(width int) []byte {
 
 // each visits the rows in order. The source of a null is Nulls.
 func (g *gatherer) each(visit func(source, row int)) {
+	nulls := g.mayHaveNulls()
 	for _, run := range g.runs {
 		for row := run.Start; row < run.Start+run.Length; row++ {
-			if run.Source == Nulls || isNull(g.sources[run.Source], row) {
+			if run.Source == Nulls || nulls && isNull(g.sources[run.Source], row) {
 				visit(Nulls, 0)
 			} else {
 				visit(run.Source, row)
@@ -251,17 +257,17 @@ func (g *gatherer) dictionary(kind *arrow.DictionaryType) (arrow.ArrayData, erro
 // encodeDictionary gathers values as a dictionary array.
 func encodeDictionary(kind *arrow.DictionaryType, values []arrow.ArrayData, runs Runs) (arrow.ArrayData, error) {
 	g := gatherer{sources: values, runs: runs, rows: runs.Rows(), kind: kind}
-	if _, nested := kind.ValueType.(arrow.NestedType); nested || kind.ValueType.ID() == arrow.NULL {
+	if _, nested := kind.ValueType.(arrow.NestedType); nested || kind.ValueType.ID() == arrow.NULL || kind.ValueType.ID() == arrow.DICTIONARY {
 		return nil, fault.Unsupported("dictionaries of %s", kind.ValueType)
 	}
 	var entries Runs
-	seen, indices := map[string]int64{}, make([]int64, 0, g.rows)
+	seen, indices, readers := map[string]int64{}, make([]int64, 0, g.rows), g.values()
 	g.each(func(source, row int) {
 		if source == Nulls {
 			indices = append(indices, 0)
 			return
 		}
-		value := Bytes(values[source], row)
+		value := readers[source].At(row)
 		index, known := seen[string(value)]
 		if !known {
 			index = int64(len(seen))
@@ -287,11 +293,11 @@ func encodeDictionary(kind *arrow.DictionaryType, values []arrow.ArrayData, runs
 
 // bytes takes any layout of strings or binary values to any but a fixed size.
 func (g *gatherer) bytes() (arrow.ArrayData, error) {
-	ends := newOffsets(g.rows)
+	ends, values := newOffsets(g.rows), g.values()
 	g.each(func(source, row int) {
 		length := 0
 		if source != Nulls {
-			length = len(Bytes(g.sources[source], row))
+			length = len(values[source].At(row))
 		}
 		ends = ends.add(length)
 	})
@@ -303,7 +309,7 @@ func (g *gatherer) bytes() (arrow.ArrayData, error) {
 	content := pool.Fresh(int(ends[g.rows]))[:0]
 	g.each(func(source, row int) {
 		if source != Nulls {
-			content = append(content, Bytes(g.sources[source], row)...)
+			content = append(content, values[source].At(row)...)
 		}
 	})
 	if id != arrow.STRING_VIEW && id != arrow.BINARY_VIEW {
@@ -327,14 +333,12 @@ func newOffsets(rows int) offsets { return make(offsets, 1, rows+1) }
 func (o offsets) add(length int) offsets { return append(o, o[len(o)-1]+int64(length)) }
 
 // encode returns the buffers that hold the offsets in a layout.
-func (o offsets) encode(layout arrow.Type) ([][]byte, error) {
-	width, rows := 8, len(o)-1
-	if !isLarge(layout) {
-		if width = 4; o[rows] > math.MaxInt32 {
-			return nil, fault.Limit("%d elements or bytes overflow the offsets of one batch; use smaller batches", o[rows])
-		}
+func (o offsets) encode(id arrow.Type) ([][]byte, error) {
+	width, rows := offsetWidth(id), len(o)-1
+	if width == 4 && o[rows] > math.MaxInt32 {
+		return nil, fault.Limit("%d elements or bytes overflow the offsets of one batch; use smaller batches", o[rows])
 	}
-	if layout != arrow.LIST_VIEW && layout != arrow.LARGE_LIST_VIEW {
+	if id != arrow.LIST_VIEW && id != arrow.LARGE_LIST_VIEW {
 		return [][]byte{narrow(o, width)}, nil
 	}
 	sizes := make([]int64, rows)

@@ -3,6 +3,7 @@ package reshape
 import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/inlay-go/inlay/internal/pool"
 )
@@ -11,19 +12,23 @@ func isLarge(id arrow.Type) bool {
 	return id == arrow.LARGE_STRING || id == arrow.LARGE_BINARY || id == arrow.LARGE_LIST || id == arrow.LARGE_LIST_VIEW
 }
 
+func offsetWidth(id arrow.Type) int {
+	if isLarge(id) {
+		return 8
+	}
+	return 4
+}
+
 func widthOf(kind arrow.DataType) int { return kind.(arrow.FixedWidthDataType).Bytes() }
 
-// span returns where a row's elements or bytes lie.
+// span returns where a list's elements lie.
 func span(data arrow.ArrayData, row int) (start, length int) {
 	row += data.Offset()
 	kind := storageOf(data.DataType())
 	if fixed, ok := kind.(*arrow.FixedSizeListType); ok {
 		return row * int(fixed.Len()), int(fixed.Len())
 	}
-	id, width := kind.ID(), 4
-	if isLarge(id) {
-		width = 8
-	}
+	id, width := kind.ID(), offsetWidth(kind.ID())
 	starts := bufferOf(data, 1)
 	if start = int(signedAt(starts, width, row)); id == arrow.LIST_VIEW || id == arrow.LARGE_LIST_VIEW {
 		return start, int(signedAt(bufferOf(data, 2), width, row))
@@ -31,31 +36,63 @@ func span(data arrow.ArrayData, row int) (start, length int) {
 	return start, int(signedAt(starts, width, row+1)) - start
 }
 
-var booleanBytes = []byte{0, 1}
+// Values reads an array that is neither nested nor a dictionary as bytes, which are equal when values are identical.
+type Values struct {
+	layout  layout
+	width   int // of a value or of an offset
+	offset  int
+	main    []byte           // the values, offsets or views
+	content []*memory.Buffer // what offsets and views point into
+}
 
-// Bytes returns the bytes of a value that is neither null nor nested. They are equal when values are identical.
-func Bytes(data arrow.ArrayData, row int) []byte {
+type layout uint8
+
+const (
+	fixedLayout layout = iota
+	bitLayout
+	offsetLayout
+	viewLayout
+)
+
+// ValuesOf looks at an array's type once, for the reading of many values.
+func ValuesOf(data arrow.ArrayData) Values {
+	v := Values{offset: data.Offset(), main: bufferOf(data, 1)}
 	switch kind := storageOf(data.DataType()).(type) {
 	case *arrow.BooleanType:
-		if bitutil.BitIsSet(bufferOf(data, 1), data.Offset()+row) {
+		v.layout = bitLayout
+	case arrow.BinaryViewDataType:
+		v.layout, v.content = viewLayout, data.Buffers()[2:]
+	case arrow.BinaryDataType:
+		v.layout, v.width, v.content = offsetLayout, offsetWidth(kind.ID()), data.Buffers()[2:]
+	case arrow.FixedWidthDataType:
+		v.width = kind.Bytes()
+	}
+	return v
+}
+
+var booleanBytes = []byte{0, 1}
+
+// At returns a value that is not null.
+func (v *Values) At(row int) []byte {
+	switch row += v.offset; v.layout {
+	case bitLayout:
+		if bitutil.BitIsSet(v.main, row) {
 			return booleanBytes[1:]
 		}
 		return booleanBytes[:1]
-	case *arrow.DictionaryType:
-		return Bytes(data.Dictionary(), indexAt(data, row))
-	case *arrow.StringViewType, *arrow.BinaryViewType:
-		view := &arrow.ViewHeaderTraits.CastFromBytes(bufferOf(data, 1))[data.Offset()+row]
+	case viewLayout:
+		view := &pool.Cast[arrow.ViewHeader](v.main)[row]
 		if view.IsInline() {
 			return view.InlineBytes()
 		}
-		return bufferOf(data, 2+int(view.BufferIndex()))[view.BufferOffset():][:view.Len()]
-	case *arrow.StringType, *arrow.BinaryType, *arrow.LargeStringType, *arrow.LargeBinaryType:
-		start, length := span(data, row)
-		return bufferOf(data, 2)[start : start+length]
-	default:
-		width := widthOf(kind)
-		return bufferOf(data, 1)[(data.Offset()+row)*width:][:width]
+		return v.content[view.BufferIndex()].Bytes()[view.BufferOffset():][:view.Len()]
+	case offsetLayout:
+		if start, end := signedAt(v.main, v.width, row), signedAt(v.main, v.width, row+1); start < end {
+			return v.content[0].Bytes()[start:end]
+		}
+		return nil
 	}
+	return v.main[row*v.width:][:v.width]
 }
 
 func indexAt(data arrow.ArrayData, row int) int {

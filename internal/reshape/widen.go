@@ -234,15 +234,15 @@ func widenFloatBits(data arrow.ArrayData, width int) []byte {
 func widenToDecimal(data arrow.ArrayData, to arrow.DataType) []byte {
 	_, oldScale := digitsOf(data.DataType())
 	_, scale := digitsOf(to)
-	words := widthOf(to) / 8
+	words, values := widthOf(to)/8, ValuesOf(data)
 	out := make([]uint64, 0, data.Len()*words)
 	for row := range data.Len() {
 		var value decimal256.Num
 		switch kind := data.DataType(); kind.ID() {
 		case arrow.DECIMAL256:
-			value = pool.Cast[decimal256.Num](Bytes(data, row))[0]
+			value = pool.Cast[decimal256.Num](values.At(row))[0]
 		case arrow.DECIMAL128:
-			value = decimal256.FromDecimal128(pool.Cast[decimal128.Num](Bytes(data, row))[0])
+			value = decimal256.FromDecimal128(pool.Cast[decimal128.Num](values.At(row))[0])
 		case arrow.UINT64:
 			value = decimal256.FromU64(uint64(integerAt(data, kind, row)))
 		default:
