@@ -1,8 +1,10 @@
 package fileset
 
 import (
+	"cmp"
 	"context"
 	"iter"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -10,6 +12,7 @@ import (
 
 	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/store"
 )
 
 // smallFile is the size up to which a file is scanned as soon as it is open. A larger one waits until it is next.
@@ -92,6 +95,7 @@ func (t *Table) Scan(ctx context.Context, options *scan.Options) iter.Seq2[arrow
 type task struct {
 	batches chan arrow.RecordBatch
 	isNext  chan struct{}
+	cores   int   // if the file is small
 	err     error // set before batches is closed
 }
 
@@ -99,6 +103,7 @@ type task struct {
 func (t *Table) read(ctx context.Context, parts []Part, visit func(arrow.RecordBatch) bool) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var running []*task
+	ahead, cores := t.pace(parts)
 	defer func() {
 		cancel()
 		for _, abandoned := range running {
@@ -108,8 +113,8 @@ func (t *Table) read(ctx context.Context, parts []Part, visit func(arrow.RecordB
 		}
 	}()
 	for len(parts)+len(running) > 0 {
-		for ; len(parts) > 0 && len(running) < t.options.MaxOpenFiles; parts = parts[1:] {
-			running = append(running, start(ctx, parts[0]))
+		for ; len(parts) > 0 && len(running) < ahead; parts = parts[1:] {
+			running = append(running, start(ctx, parts[0], cores))
 		}
 		for _, early := range running[:min(2, len(running))] {
 			select {
@@ -132,8 +137,20 @@ func (t *Table) read(ctx context.Context, parts []Part, visit func(arrow.RecordB
 	return nil
 }
 
-func start(ctx context.Context, p Part) *task {
-	t := &task{batches: make(chan arrow.RecordBatch, 1), isNext: make(chan struct{}, 1)}
+// pace returns how many files to have under way, and the cores for each small one.
+func (t *Table) pace(parts []Part) (files, cores int) {
+	if len(parts) == 0 {
+		return 0, 0
+	}
+	files, cores = min(t.options.MaxOpenFiles, len(parts)), parts[0].query.options.Concurrency
+	if cores > 0 && !store.IsURL(parts[0].Name) { // remote files mostly wait, and take no core for that
+		files = min(files, cores)
+	}
+	return files, max(1, cmp.Or(cores, runtime.GOMAXPROCS(0))/files)
+}
+
+func start(ctx context.Context, p Part, cores int) *task {
+	t := &task{cores: cores, batches: make(chan arrow.RecordBatch, 1), isNext: make(chan struct{}, 1)}
 	go func() {
 		defer close(t.batches)
 		t.err = t.run(ctx, p)
@@ -147,7 +164,9 @@ func (t *task) run(ctx context.Context, p Part) error {
 		return err
 	}
 	defer file.Close()
-	if file.Size > smallFile {
+	if file.Size <= smallFile {
+		options.Concurrency = t.cores
+	} else {
 		select {
 		case <-t.isNext:
 		case <-ctx.Done():

@@ -11,8 +11,12 @@ import (
 	"github.com/inlay-go/inlay/internal/source"
 )
 
-// planBudget bounds what a plan fetches before it is asked for.
-const planBudget = 32 << 20
+const (
+	// planBudget bounds what a plan fetches before it is asked for.
+	planBudget = 32 << 20
+	// largestPlan keeps a false size from filling memory with segments. Beyond it, each read is a request.
+	largestPlan = 1 << 40
+)
 
 // A plan fetches segments ahead of their readers. One that they have all passed stays until its
 // memory is needed, since a cursor may turn back for a dictionary.
@@ -51,10 +55,14 @@ type track struct {
 func (o *Object) Plan(ctx context.Context, ranges []source.Range) source.Plan {
 	p := &plan{object: o}
 	p.ctx, p.cancel = context.WithCancel(ctx)
-	if o.spool != nil {
+	wanted := merge(clip(ranges, o.tailOffset()), -1)
+	var total int64
+	for _, r := range wanted {
+		total += r.Length
+	}
+	if o.spool != nil || total > largestPlan {
 		return p
 	}
-	wanted := merge(clip(ranges, o.tailOffset()), -1)
 	for _, r := range requestsFor(wanted) {
 		p.segments = append(p.segments, &segment{Range: r, urgency: 1})
 	}
