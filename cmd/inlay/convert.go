@@ -106,6 +106,9 @@ func (c *conversion) progress() (done, total int64, label string) {
 	if done, total = rows, c.expected.Load(); total == 0 {
 		done, total = c.selection.position()
 	}
+	if rows == 0 {
+		return done, total, "reading"
+	}
 	return done, total, text.Count(rows, "row")
 }
 

@@ -223,9 +223,6 @@ func (t *streamTable) Close() error {
 	return t.Source.Close()
 }
 
-// maxPipedMessage bounds the memory that a damaged length in a piped Arrow stream can claim.
-const maxPipedMessage = 2 << 30
-
 func arrowInput() inputFormat {
 	return inputFormat{
 		name:       "arrow",
@@ -245,8 +242,6 @@ func openArrow(_ context.Context, _ *inputFlags, file *inputFile) (stream.Source
 		return stream.OpenArrowFile(file.Name, r, size)
 	case !stream.IsArrowStream(file.Head):
 		return nil, fault.InFile(errors.New("not in Arrow's IPC file or stream format"), file.Name)
-	case file.pipe != nil:
-		return stream.OpenArrowStream(file.Name, file.Reader(), maxPipedMessage)
 	}
-	return stream.OpenArrowStream(file.Name, file.Reader(), file.size.Load())
+	return stream.OpenArrowStream(file.Name, file.Reader())
 }

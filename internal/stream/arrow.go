@@ -6,13 +6,16 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"iter"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/inlay-go/inlay/internal/fault"
+	"github.com/inlay-go/inlay/internal/pool"
 )
 
 // IsArrowFile reports whether head starts Arrow's IPC file format, also known as Feather.
@@ -23,48 +26,53 @@ func IsArrowStream(head []byte) bool { return bytes.HasPrefix(head, []byte("\xff
 
 type arrowSource struct {
 	name   string
-	schema *arrow.Schema
-	read   func() (arrow.RecordBatch, error) // valid until the next call; io.EOF at the end
-	close  func() error
+	reader *ipc.Reader
 }
 
-// OpenArrowStream reads the IPC stream format. A message of more than maxMessage bytes is refused.
-func OpenArrowStream(name string, r io.Reader, maxMessage int64) (Source, error) {
-	reader, err := ipc.NewReader(bufio.NewReader(r), ipc.WithBodySizeLimit(maxMessage), ipc.WithEnsureNativeEndian(true))
-	if err != nil {
-		return nil, damaged(name, err)
-	}
-	return &arrowSource{name, reader.Schema(), reader.Read, func() error { reader.Release(); return nil }}, nil
+// OpenArrowStream reads the IPC stream format.
+func OpenArrowStream(name string, r io.Reader) (Source, error) {
+	return openArrow(name, streamMessages(bufio.NewReader(r)))
 }
 
 // OpenArrowFile reads the IPC file format.
 func OpenArrowFile(name string, r io.ReaderAt, size int64) (Source, error) {
-	reader, err := ipc.NewFileReader(io.NewSectionReader(r, 0, size), ipc.WithBodySizeLimit(size), ipc.WithEnsureNativeEndian(true))
+	listed, err := fileMessages(r, size)
 	if err != nil {
 		return nil, damaged(name, err)
 	}
-	return &arrowSource{name, reader.Schema(), reader.Read, reader.Close}, nil
+	return openArrow(name, listed)
+}
+
+func openArrow(name string, from messages) (Source, error) {
+	reader, err := ipc.NewReaderFromMessageReader(from, ipc.WithEnsureNativeEndian(true))
+	if err != nil {
+		return nil, damaged(name, err)
+	}
+	return &arrowSource{name, reader}, nil
 }
 
 func damaged(name string, err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return fault.InFile(fault.Corrupt("the Arrow data ends early"), name)
 	}
-	return fault.InFile(fault.Corrupt("%w", err), name)
+	if _, failed := errors.AsType[*fs.PathError](err); !failed && !errors.Is(err, context.Canceled) {
+		err = fault.Corrupt("%w", err)
+	}
+	return fault.InFile(err, name)
 }
 
-func (s *arrowSource) Schema() *arrow.Schema { return s.schema }
-func (s *arrowSource) Close() error          { return s.close() }
+func (s *arrowSource) Schema() *arrow.Schema { return s.reader.Schema() }
+func (s *arrowSource) Close() error          { s.reader.Release(); return nil }
 
 func (s *arrowSource) Batches(ctx context.Context) iter.Seq2[arrow.RecordBatch, error] {
 	return func(yield func(arrow.RecordBatch, error) bool) {
 		for ctx.Err() == nil {
-			batch, err := s.read()
+			batch, err := s.reader.Read()
 			if err == io.EOF { //nolint:errorlint // a wrapped one comes from the middle of a message
 				return
 			}
 			if err == nil {
-				err = array.ValidateRecordFull(batch)
+				err = validate(batch)
 			}
 			if err != nil {
 				yield(nil, damaged(s.name, err))
@@ -76,4 +84,33 @@ func (s *arrowSource) Batches(ctx context.Context) iter.Seq2[arrow.RecordBatch, 
 		}
 		yield(nil, ctx.Err())
 	}
+}
+
+// validate checks the order of offsets itself, since Arrow's full check cuts strings before it has.
+func validate(batch arrow.RecordBatch) error {
+	if err := array.ValidateRecord(batch); err != nil {
+		return err
+	}
+	for i, column := range batch.Columns() {
+		if !offsetsAscend(column.Data()) {
+			return fault.InColumn(errors.New("the offsets of strings are out of order"), batch.ColumnName(i))
+		}
+	}
+	return array.ValidateRecordFull(batch)
+}
+
+func offsetsAscend(data arrow.ArrayData) bool {
+	kind := data.DataType()
+	if extension, ok := kind.(arrow.ExtensionType); ok {
+		kind = extension.StorageType()
+	}
+	switch from, to := data.Offset(), data.Offset()+data.Len()+1; {
+	case kind.ID() == arrow.DICTIONARY:
+		return offsetsAscend(data.Dictionary())
+	case data.Len() > 0 && kind.ID() == arrow.STRING:
+		return slices.IsSorted(pool.Cast[int32](data.Buffers()[1].Bytes())[from:to])
+	case data.Len() > 0 && kind.ID() == arrow.LARGE_STRING:
+		return slices.IsSorted(pool.Cast[int64](data.Buffers()[1].Bytes())[from:to])
+	}
+	return !slices.ContainsFunc(data.Children(), func(child arrow.ArrayData) bool { return !offsetsAscend(child) })
 }

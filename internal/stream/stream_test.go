@@ -33,7 +33,7 @@ func encoded(t testing.TB, batches ...arrow.RecordBatch) []byte {
 }
 
 func sourceOf(t *testing.T, batches ...arrow.RecordBatch) Source {
-	source, err := OpenArrowStream("input", bytes.NewReader(encoded(t, batches...)), 1<<20)
+	source, err := OpenArrowStream("input", bytes.NewReader(encoded(t, batches...)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -137,7 +137,7 @@ func TestAStreamCutInsideAMessageIsAnError(t *testing.T) {
 	whole := encoded(t, batchOf(t, `[{"a":1,"b":"x"}]`, a, b))
 	whole, accepted := whole[:len(whole)-8], 0 // the end marker is optional
 	for size := range len(whole) {
-		source, err := OpenArrowStream("cut", bytes.NewReader(whole[:size]), 1<<20)
+		source, err := OpenArrowStream("cut", bytes.NewReader(whole[:size]))
 		if err == nil {
 			_, err = rowsOf(t, source, &scan.Options{})
 		}
@@ -154,7 +154,7 @@ func TestAStreamCutInsideAMessageIsAnError(t *testing.T) {
 
 func TestInvalidTextIsRefused(t *testing.T) {
 	data := bytes.Replace(encoded(t, batchOf(t, `[{"b":"good"}]`, b)), []byte("good"), []byte("ba\xffd"), 1)
-	source, err := OpenArrowStream("input", bytes.NewReader(data), 1<<20)
+	source, err := OpenArrowStream("input", bytes.NewReader(data))
 	if err != nil {
 		t.Fatal(err)
 	}

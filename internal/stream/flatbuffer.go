@@ -1,0 +1,164 @@
+package stream
+
+import (
+	"cmp"
+	"encoding/binary"
+
+	"github.com/inlay-go/inlay/internal/schema"
+)
+
+// Arrow's library follows the offsets in IPC metadata without looking, and allocates by the counts
+// there. So metadata is first held against the layout of Arrow's Message.fbs, Schema.fbs and File.fbs.
+
+// layout lists a FlatBuffers table's fields in order.
+type layout []slot
+
+// A slot has a size or a table: of itself, or of each element if it is a vector. A string is a vector of bytes.
+type slot struct {
+	size   int
+	table  *layout
+	vector bool
+	union  map[byte]layout // by the byte in the slot before; members that are not listed have no fields
+}
+
+func scalars(sizes ...int) (l layout) {
+	for _, size := range sizes {
+		l = append(l, slot{size: size})
+	}
+	return l
+}
+
+// Members of the union MessageHeader, and the sizes of the structs Buffer, FieldNode and Block.
+const (
+	schemaHeader     = 1
+	dictionaryHeader = 2
+	batchHeader      = 3
+
+	pairSize  = 16
+	blockSize = 24
+)
+
+var messageLayout, footerLayout = func() (message, footer layout) {
+	text := slot{size: 1, vector: true}
+	metadata := slot{table: &layout{text, text}, vector: true}
+	types := map[byte]layout{
+		2: scalars(4, 1), 3: scalars(2), 7: scalars(4, 4, 4), 8: scalars(2), 9: scalars(2, 4), 10: {{size: 2}, text}, 11: scalars(2),
+		14: {{size: 2}, {size: 4, vector: true}}, 15: scalars(4), 16: scalars(4), 17: scalars(1), 18: scalars(2),
+	}
+	var field layout
+	fields := slot{table: &field, vector: true}
+	dictionary := layout{{size: 8}, {table: new(scalars(4, 1))}, {size: 1}, {size: 2}}
+	field = layout{text, {size: 1}, {size: 1}, {union: types}, {table: &dictionary}, fields, metadata}
+	rows := layout{{size: 2}, fields, metadata, {size: 8, vector: true}}
+	pairs, blocks := slot{size: pairSize, vector: true}, slot{size: blockSize, vector: true}
+	batch := layout{{size: 8}, pairs, pairs, {table: new(scalars(1, 1))}, {size: 8, vector: true}}
+	headers := map[byte]layout{schemaHeader: rows, dictionaryHeader: {{size: 8}, {table: &batch}, {size: 1}}, batchHeader: batch}
+	return layout{{size: 2}, {size: 1}, {union: headers}, {size: 8}, metadata}, layout{{size: 2}, {table: &rows}, blocks, blocks, metadata}
+}()
+
+// flatTable is a table at an offset, which is 0 if it is absent. Its accessors are for verified data.
+type flatTable struct {
+	data []byte
+	at   int
+}
+
+func (t flatTable) uint(at, size int) int {
+	var word [8]byte
+	copy(word[:], t.data[at:at+size])
+	return int(binary.LittleEndian.Uint64(word[:]))
+}
+
+func (t flatTable) follow(at int) flatTable { return flatTable{t.data, at + t.uint(at, 4)} }
+func (t flatTable) vtable() int             { return t.at - int(int32(t.uint(t.at, 4))) }
+
+// place returns where a field lies, or 0 if it is absent.
+func (t flatTable) place(field int) int {
+	if entry := 4 + 2*field; t.at != 0 && entry < t.uint(t.vtable(), 2) {
+		if offset := t.uint(t.vtable()+entry, 2); offset != 0 {
+			return t.at + offset
+		}
+	}
+	return 0
+}
+
+func (t flatTable) scalar(field, size int) int {
+	if at := t.place(field); at != 0 {
+		return t.uint(at, size)
+	}
+	return 0
+}
+
+func (t flatTable) table(field int) flatTable {
+	if at := t.place(field); at != 0 {
+		return t.follow(at)
+	}
+	return flatTable{data: t.data}
+}
+
+// vector returns where each element lies.
+func (t flatTable) vector(field, size int) (places []int) {
+	if vector := t.table(field); vector.at != 0 {
+		for i := range t.uint(vector.at, 4) {
+			places = append(places, vector.at+4+i*size)
+		}
+	}
+	return places
+}
+
+// verified returns the root of data, if all that it leads to lies inside.
+func verified(data []byte, root layout) (flatTable, bool) {
+	const sharing = 16 // how often the same bytes may be reached, on average
+	v := verifier{size: len(data), budget: sharing * len(data)}
+	if !v.holds(0, 4) {
+		return flatTable{}, false
+	}
+	table := flatTable{data: data}.follow(0)
+	return table, v.table(table, root, 0)
+}
+
+type verifier struct{ size, budget int }
+
+func (v *verifier) holds(at, size int) bool {
+	v.budget -= size
+	return at >= 0 && size <= v.size-at && v.budget >= 0
+}
+
+func (v *verifier) table(t flatTable, fields layout, depth int) bool {
+	if t.at == 0 || depth > schema.HardMaxDepth || !v.holds(t.at, 4) || !v.holds(t.vtable(), 2) {
+		return false
+	}
+	if size := t.uint(t.vtable(), 2); size%2 != 0 || !v.holds(t.vtable(), size) {
+		return false
+	}
+	for i, field := range fields {
+		if at := t.place(i); at != 0 && !v.field(t, i, at, field, depth+1) {
+			return false
+		}
+	}
+	return true
+}
+
+func (v *verifier) field(t flatTable, index, at int, field slot, depth int) bool {
+	switch {
+	case field.size > 0 && !field.vector:
+		return v.holds(at, field.size)
+	case !v.holds(at, 4):
+		return false
+	case field.union != nil:
+		return v.table(t.follow(at), field.union[byte(t.scalar(index-1, 1))], depth)
+	case !field.vector:
+		return v.table(t.follow(at), *field.table, depth)
+	}
+	start := t.follow(at).at
+	if !v.holds(start, 4) || !v.holds(start+4, t.uint(start, 4)*cmp.Or(field.size, 4)) {
+		return false
+	}
+	if field.table != nil {
+		for _, element := range t.vector(index, 4) {
+			if !v.table(t.follow(element), *field.table, depth) {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,175 @@
+package stream
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+)
+
+// Fields of the tables Message, RecordBatch, DictionaryBatch and Footer.
+const (
+	messageKind, messageHeader, messageBodyLength          = 1, 2, 3
+	batchBuffers, batchCompression, batchVariadicCounts    = 2, 3, 4
+	dictionaryBatch                                        = 1
+	footerVersion, footerSchema, footerDicts, footerBlocks = 0, 1, 2, 3
+)
+
+const (
+	continuation = 0xffffffff
+	// firstRead is what a claimed length may take before any of its bytes have arrived.
+	firstRead = 4 << 20
+	// maxExpansion is a little more than Zstd reaches on a run of one byte.
+	maxExpansion = 40_000
+)
+
+var errMetadata = errors.New("a message's metadata is malformed")
+
+// messages gives Arrow's reader only messages that have been checked. It returns io.EOF after the last.
+type messages func() (*ipc.Message, error)
+
+func (m messages) Message() (*ipc.Message, error) { return m() }
+func (messages) Retain()                          {}
+func (messages) Release()                         {}
+
+// framing reads messages, each after its length.
+type framing struct{ proven int } // the most bytes that one claim has turned out to have
+
+func (f *framing) read(r io.Reader, n int) ([]byte, error) {
+	if n < 0 {
+		return nil, errMetadata
+	}
+	var data []byte
+	for len(data) < n {
+		more := min(n-len(data), max(firstRead, 2*f.proven))
+		data = slices.Grow(data, more)[:len(data)+more]
+		if _, err := io.ReadFull(r, data[len(data)-more:]); errors.Is(err, io.EOF) {
+			return nil, io.ErrUnexpectedEOF
+		} else if err != nil {
+			return nil, err
+		}
+		f.proven = max(f.proven, len(data))
+	}
+	return data, nil
+}
+
+func (f *framing) next(r io.Reader) (*ipc.Message, error) {
+	var length uint32
+	err := binary.Read(r, binary.LittleEndian, &length)
+	if err == nil && length == continuation {
+		if err = binary.Read(r, binary.LittleEndian, &length); errors.Is(err, io.EOF) {
+			err = io.ErrUnexpectedEOF
+		}
+	}
+	if err != nil {
+		return nil, err
+	} else if length == 0 {
+		return nil, io.EOF
+	}
+	meta, err := f.read(r, int(length))
+	if err != nil {
+		return nil, err
+	}
+	message, ok := verified(meta, messageLayout)
+	if !ok || message.table(messageHeader).at == 0 {
+		return nil, errMetadata
+	}
+	body, err := f.read(r, message.scalar(messageBodyLength, 8))
+	if err == nil {
+		err = checkBuffers(message, body)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return ipc.NewMessage(memory.NewBufferBytes(meta), memory.NewBufferBytes(body)), nil
+}
+
+// checkBuffers holds the sizes that a batch claims against its body.
+func checkBuffers(message flatTable, body []byte) error {
+	batch := message.table(messageHeader)
+	if kind := message.scalar(messageKind, 1); kind == dictionaryHeader {
+		batch = batch.table(dictionaryBatch)
+	} else if kind != batchHeader {
+		return nil
+	}
+	buffers := batch.vector(batchBuffers, pairSize)
+	for _, at := range batch.vector(batchVariadicCounts, 8) {
+		if count := batch.uint(at, 8); count < 0 || count > len(buffers) {
+			return errMetadata
+		}
+	}
+	for i, at := range buffers {
+		start, size := batch.uint(at, 8), batch.uint(at+8, 8)
+		if start < 0 || size < 0 || size > len(body)-start {
+			return fmt.Errorf("buffer %d lies outside its message", i)
+		}
+		if size > 0 && batch.table(batchCompression).at != 0 {
+			if size < 8 {
+				return fmt.Errorf("buffer %d is too short to be compressed", i)
+			}
+			if claim := int64(binary.LittleEndian.Uint64(body[start:])); claim < -1 || claim > maxExpansion*int64(size) {
+				return fmt.Errorf("buffer %d claims to expand from %d bytes to %d", i, size, claim)
+			}
+		}
+	}
+	return nil
+}
+
+func streamMessages(r io.Reader) messages {
+	var f framing
+	return func() (*ipc.Message, error) { return f.next(r) }
+}
+
+// fileMessages gives what a file's footer lists, in the order of a stream.
+func fileMessages(r io.ReaderAt, size int64) (messages, error) {
+	f := framing{proven: int(size / 2)}
+	tailSize := int64(4 + len(ipc.Magic))
+	tail, err := f.read(io.NewSectionReader(r, max(size-tailSize, 0), tailSize), int(tailSize))
+	if err != nil {
+		return nil, err
+	}
+	length := int64(binary.LittleEndian.Uint32(tail))
+	if !bytes.HasSuffix(tail, ipc.Magic) || length > size-tailSize {
+		return nil, io.ErrUnexpectedEOF
+	}
+	data, err := f.read(io.NewSectionReader(r, size-tailSize-length, length), int(length))
+	if err != nil {
+		return nil, err
+	}
+	footer, ok := verified(data, footerLayout)
+	if !ok || footer.table(footerSchema).at == 0 {
+		return nil, errors.New("the footer is malformed")
+	}
+	first, blocks := schemaMessage(footer), append(footer.vector(footerDicts, blockSize), footer.vector(footerBlocks, blockSize)...)
+	return func() (message *ipc.Message, err error) {
+		if message, first = first, nil; message != nil {
+			return message, nil
+		} else if len(blocks) == 0 {
+			return nil, io.EOF
+		}
+		offset := int64(footer.uint(blocks[0], 8))
+		if blocks = blocks[1:]; offset >= 0 && offset < size {
+			if message, err = f.next(io.NewSectionReader(r, offset, size-offset)); !errors.Is(err, io.EOF) {
+				return message, err
+			}
+		}
+		return nil, fmt.Errorf("the footer lists a batch at offset %d, where there is none", offset)
+	}, nil
+}
+
+// schemaMessage wraps a footer's schema as a message. Offsets are relative, so a Message table can go before the footer.
+func schemaMessage(footer flatTable) *ipc.Message {
+	meta := []byte{
+		16, 0, 0, 0, // the root's offset
+		10, 0, 16, 0, 8, 0, 10, 0, 4, 0, 0, 0, // its vtable: two sizes, then version, kind and header
+		12, 0, 0, 0, 0, 0, 0, 0, byte(footer.scalar(footerVersion, 2)), 0, schemaHeader, 0, 0, 0, 0, 0,
+	}
+	const headerAt = 20
+	binary.LittleEndian.PutUint32(meta[headerAt:], uint32(len(meta)-headerAt+footer.table(footerSchema).at))
+	return ipc.NewMessage(memory.NewBufferBytes(append(meta, footer.data...)), memory.NewBufferBytes(nil))
+}
