@@ -67,7 +67,7 @@ func (d *datasetFlags) givenSchema() (*arrow.Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--table-schema: %w", err)
 	}
-	given, err := stream.OpenArrowStream("--table-schema", bytes.NewReader(content), int64(len(content)))
+	given, err := stream.OpenArrowStream("--table-schema", bytes.NewReader(content))
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"iter"
+	"runtime"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -54,6 +55,9 @@ func openArrow(name string, from messages) (Source, error) {
 func damaged(name string, err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return fault.InFile(fault.Corrupt("the Arrow data ends early"), name)
+	}
+	if _, ok := errors.AsType[runtime.Error](err); ok { // how Arrow's reader reports them
+		err = errors.New("a batch's buffers do not suit its types and lengths")
 	}
 	if _, failed := errors.AsType[*fs.PathError](err); !failed && !errors.Is(err, context.Canceled) {
 		err = fault.Corrupt("%w", err)

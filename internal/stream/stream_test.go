@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"math/rand/v2"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -161,4 +163,68 @@ func TestInvalidTextIsRefused(t *testing.T) {
 	if _, err = rowsOf(t, source, &scan.Options{}); !errors.Is(err, fault.ErrCorrupt) {
 		t.Errorf("got %v", err)
 	}
+}
+
+// samples returns a stream and a compressed file of the same rows.
+func samples(t testing.TB) (rows arrow.RecordBatch, stream, file []byte) {
+	coded := field("coded", &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: b.Type})
+	rows = batchOf(t, `[{"coded":"x","view":"longer than twelve bytes","l":[{"a":1,"b":"y"},{"b":"z"}]},{}]`,
+		coded, field("view", arrow.BinaryTypes.StringView), field("l", arrow.ListOf(arrow.StructOf(a, b))))
+	var out bytes.Buffer
+	w, err := ipc.NewFileWriter(&out, ipc.WithSchema(rows.Schema()), ipc.WithLZ4())
+	if err != nil || w.Write(rows) != nil || w.Close() != nil {
+		t.Fatal("writing the file failed")
+	}
+	return rows, encoded(t, rows), out.Bytes()
+}
+
+func openEither(data []byte) (Source, error) {
+	if IsArrowFile(data) {
+		return OpenArrowFile("input", bytes.NewReader(data), int64(len(data)))
+	}
+	return OpenArrowStream("input", bytes.NewReader(data))
+}
+
+// checkDamaged wants rows or an error, for memory in proportion.
+func checkDamaged(t *testing.T, data []byte) {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	source, err := openEither(data)
+	if err == nil {
+		_, err = Table{source}.Count(t.Context(), &scan.Options{})
+	}
+	if err != nil && (!errors.Is(err, fault.ErrCorrupt) || strings.Contains(err.Error(), "runtime error")) {
+		t.Errorf("got %v", err)
+	}
+	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 128<<20 {
+		t.Errorf("%d bytes took %d", len(data), after.TotalAlloc-before.TotalAlloc)
+	}
+}
+
+func TestAFlippedBitInAnyByte(t *testing.T) {
+	rows, stream, file := samples(t)
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, whole := range [][]byte{stream, file} {
+		source, err := openEither(whole)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := rowsOf(t, source, &scan.Options{})
+		if diff := testkit.Diff(testkit.Rows(rows), got); diff != "" || err != nil {
+			t.Fatal(diff, err)
+		}
+		for at := range whole {
+			data := slices.Clone(whole)
+			if data[at] ^= 1 << rng.IntN(8); !testing.Short() || at%8 == 3 {
+				checkDamaged(t, data)
+			}
+		}
+	}
+}
+
+func FuzzArrow(f *testing.F) {
+	_, stream, file := samples(f)
+	f.Add(stream)
+	f.Add(file)
+	f.Fuzz(checkDamaged)
 }
