@@ -123,7 +123,7 @@ func (i *inspection) printGroups() error {
 		group := i.file.Group(index)
 		cells := []string{strconv.Itoa(index), text.Number(group.FirstRow), text.Number(group.Rows), text.Size(stored), text.Size(uncompressed)}
 		if sorted {
-			cells = append(cells, strings.Join(i.sortKeys(index), ","))
+			cells = append(cells, strings.Join(i.file.SortKeys(index), ","))
 		}
 		grid.Add(cells...)
 	}
@@ -132,24 +132,6 @@ func (i *inspection) printGroups() error {
 		fmt.Fprintln(i, i.Paint(text.Dim, fmt.Sprintf("and %s: see --row-groups", text.Count(rest, "more row group"))))
 	}
 	return err
-}
-
-// sortKeys spells a row group's order as --sorted-by takes it.
-func (i *inspection) sortKeys(group int) (keys []string) {
-	for _, key := range i.file.Footer.RowGroups[group].SortingColumns {
-		spelled := fmt.Sprint("unknown column ", key.Column)
-		if columns := i.file.Schema.Columns; key.Column >= 0 && int(key.Column) < len(columns) {
-			spelled = columns[key.Column].String()
-		}
-		if key.Descending {
-			spelled += " desc"
-		}
-		if key.NullsFirst {
-			spelled += " nulls first"
-		}
-		keys = append(keys, spelled)
-	}
-	return keys
 }
 
 func (i *inspection) printStorage(totals []columnTotal) error {

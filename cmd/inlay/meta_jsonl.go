@@ -71,7 +71,7 @@ func (i *inspection) printGroupRecords(index int) error {
 	}
 	group := i.file.Group(index)
 	if err := i.object(groupRecord{Kind: "row_group", RowGroup: index, FirstRow: group.FirstRow, Rows: group.Rows,
-		Bytes: stored, Uncompressed: uncompressed, SortedBy: i.sortKeys(index)}); err != nil {
+		Bytes: stored, Uncompressed: uncompressed, SortedBy: i.file.SortKeys(index)}); err != nil {
 		return err
 	}
 	for _, column := range i.columns {

@@ -8,8 +8,8 @@ import (
 	"io"
 	"io/fs"
 	"iter"
-	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -56,7 +56,7 @@ func damaged(name string, err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return fault.InFile(fault.Corrupt("the Arrow data ends early"), name)
 	}
-	if _, ok := errors.AsType[runtime.Error](err); ok { // how Arrow's reader reports them
+	if strings.Contains(err.Error(), "runtime error: ") { // how Arrow's library reports a buffer that is too short
 		err = errors.New("a batch's buffers do not suit its types and lengths")
 	}
 	if _, failed := errors.AsType[*fs.PathError](err); !failed && !errors.Is(err, context.Canceled) {

@@ -12,11 +12,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
-// Fields of the tables Message, RecordBatch, DictionaryBatch and Footer.
+// Fields of the tables Message and Footer.
 const (
-	messageKind, messageHeader, messageBodyLength          = 1, 2, 3
-	batchBuffers, batchCompression, batchVariadicCounts    = 2, 3, 4
-	dictionaryBatch                                        = 1
+	messageVersion, messageKind, messageHeader, messageBodyLength = 0, 1, 2, 3
+
 	footerVersion, footerSchema, footerDicts, footerBlocks = 0, 1, 2, 3
 )
 
@@ -24,8 +23,6 @@ const (
 	continuation = 0xffffffff
 	// firstRead is what a claimed length may take before any of its bytes have arrived.
 	firstRead = 4 << 20
-	// maxExpansion is a little more than Zstd reaches on a run of one byte.
-	maxExpansion = 40_000
 )
 
 var errMetadata = errors.New("a message's metadata is malformed")
@@ -38,7 +35,10 @@ func (messages) Retain()                          {}
 func (messages) Release()                         {}
 
 // framing reads messages, each after its length.
-type framing struct{ proven int } // the most bytes that one claim has turned out to have
+type framing struct {
+	proven int     // the most bytes that one claim has turned out to have
+	shapes *shapes // nil before the schema
+}
 
 func (f *framing) read(r io.Reader, n int) ([]byte, error) {
 	if n < 0 {
@@ -80,44 +80,21 @@ func (f *framing) next(r io.Reader) (*ipc.Message, error) {
 		return nil, errMetadata
 	}
 	body, err := f.read(r, message.scalar(messageBodyLength, 8))
-	if err == nil {
-		err = checkBuffers(message, body)
-	}
 	if err != nil {
 		return nil, err
 	}
-	return ipc.NewMessage(memory.NewBufferBytes(meta), memory.NewBufferBytes(body)), nil
+	return f.admit(message, body)
 }
 
-// checkBuffers holds the sizes that a batch claims against its body.
-func checkBuffers(message flatTable, body []byte) error {
-	batch := message.table(messageHeader)
-	if kind := message.scalar(messageKind, 1); kind == dictionaryHeader {
-		batch = batch.table(dictionaryBatch)
-	} else if kind != batchHeader {
-		return nil
+func (f *framing) admit(message flatTable, body []byte) (*ipc.Message, error) {
+	if f.shapes == nil && message.scalar(messageKind, 1) != schemaHeader {
+		return nil, errors.New("the first message is not a schema")
+	} else if f.shapes == nil {
+		f.shapes = shapesOf(message)
+	} else if err := f.shapes.check(message, body); err != nil {
+		return nil, err
 	}
-	buffers := batch.vector(batchBuffers, pairSize)
-	for _, at := range batch.vector(batchVariadicCounts, 8) {
-		if count := batch.uint(at, 8); count < 0 || count > len(buffers) {
-			return errMetadata
-		}
-	}
-	for i, at := range buffers {
-		start, size := batch.uint(at, 8), batch.uint(at+8, 8)
-		if start < 0 || size < 0 || size > len(body)-start {
-			return fmt.Errorf("buffer %d lies outside its message", i)
-		}
-		if size > 0 && batch.table(batchCompression).at != 0 {
-			if size < 8 {
-				return fmt.Errorf("buffer %d is too short to be compressed", i)
-			}
-			if claim := int64(binary.LittleEndian.Uint64(body[start:])); claim < -1 || claim > maxExpansion*int64(size) {
-				return fmt.Errorf("buffer %d claims to expand from %d bytes to %d", i, size, claim)
-			}
-		}
-	}
-	return nil
+	return ipc.NewMessage(memory.NewBufferBytes(message.data), memory.NewBufferBytes(body)), nil
 }
 
 func streamMessages(r io.Reader) messages {
@@ -145,10 +122,10 @@ func fileMessages(r io.ReaderAt, size int64) (messages, error) {
 	if !ok || footer.table(footerSchema).at == 0 {
 		return nil, errors.New("the footer is malformed")
 	}
-	first, blocks := schemaMessage(footer), append(footer.vector(footerDicts, blockSize), footer.vector(footerBlocks, blockSize)...)
+	blocks := append(footer.vector(footerDicts, blockSize), footer.vector(footerBlocks, blockSize)...)
 	return func() (message *ipc.Message, err error) {
-		if message, first = first, nil; message != nil {
-			return message, nil
+		if f.shapes == nil {
+			return f.admit(schemaMessage(footer), nil)
 		} else if len(blocks) == 0 {
 			return nil, io.EOF
 		}
@@ -163,7 +140,7 @@ func fileMessages(r io.ReaderAt, size int64) (messages, error) {
 }
 
 // schemaMessage wraps a footer's schema as a message. Offsets are relative, so a Message table can go before the footer.
-func schemaMessage(footer flatTable) *ipc.Message {
+func schemaMessage(footer flatTable) flatTable {
 	meta := []byte{
 		16, 0, 0, 0, // the root's offset
 		10, 0, 16, 0, 8, 0, 10, 0, 4, 0, 0, 0, // its vtable: two sizes, then version, kind and header
@@ -171,5 +148,5 @@ func schemaMessage(footer flatTable) *ipc.Message {
 	}
 	const headerAt = 20
 	binary.LittleEndian.PutUint32(meta[headerAt:], uint32(len(meta)-headerAt+footer.table(footerSchema).at))
-	return ipc.NewMessage(memory.NewBufferBytes(append(meta, footer.data...)), memory.NewBufferBytes(nil))
+	return flatTable{data: append(meta, footer.data...)}.follow(0)
 }

@@ -168,7 +168,8 @@ func TestInvalidTextIsRefused(t *testing.T) {
 // samples returns a stream and a compressed file of the same rows.
 func samples(t testing.TB) (rows arrow.RecordBatch, stream, file []byte) {
 	coded := field("coded", &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: b.Type})
-	rows = batchOf(t, `[{"coded":"x","view":"longer than twelve bytes","l":[{"a":1,"b":"y"},{"b":"z"}]},{}]`,
+	rows = batchOf(t, `[{"coded":"x","view":"longer than twelve bytes","l":[{"a":1,"b":"y"},{"b":"z"}],"u":[0,1],"runs":"r"},{"u":[1,"v"]}]`,
+		field("u", arrow.DenseUnionOf([]arrow.Field{a, b}, []arrow.UnionTypeCode{0, 1})), field("runs", arrow.RunEndEncodedOf(a.Type, b.Type)),
 		coded, field("view", arrow.BinaryTypes.StringView), field("l", arrow.ListOf(arrow.StructOf(a, b))))
 	var out bytes.Buffer
 	w, err := ipc.NewFileWriter(&out, ipc.WithSchema(rows.Schema()), ipc.WithLZ4())
@@ -209,9 +210,10 @@ func TestAFlippedBitInAnyByte(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := rowsOf(t, source, &scan.Options{})
-		if diff := testkit.Diff(testkit.Rows(rows), got); diff != "" || err != nil {
-			t.Fatal(diff, err)
+		for got, err := range source.Batches(t.Context()) {
+			if err != nil || !array.RecordEqual(got, rows) {
+				t.Fatal(got, err)
+			}
 		}
 		for at := range whole {
 			data := slices.Clone(whole)
