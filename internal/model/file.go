@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/internal/atomicfile"
@@ -14,7 +15,7 @@ import (
 // Rows yields a scan's rows as values. It reads the columns that both the type and the options name.
 func (m *Model[T, X]) Rows(ctx context.Context, from inlay.Scanner, options []inlay.ScanOption) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		if err := m.each(ctx, from, scan.Gather(options), func(value T) bool { return yield(value, nil) }); err != nil {
+		if err := m.each(ctx, from, options, func(value T) bool { return yield(value, nil) }); err != nil {
 			var zero T
 			yield(zero, err)
 		}
@@ -29,7 +30,17 @@ func (m *Model[T, X]) bindScan(from inlay.Scanner, options *scan.Options) (*Sour
 	return Bind(m.Root, columns, m.Name)
 }
 
-func (m *Model[T, X]) each(ctx context.Context, from inlay.Scanner, options *scan.Options, yield func(T) bool) error {
+func (m *Model[T, X]) each(ctx context.Context, from inlay.Scanner, chosen []inlay.ScanOption, yield func(T) bool) error {
+	options, strict := scan.Gather(chosen), slices.Contains(chosen, inlay.Strict())
+	if strict { // judged by the whole table, so that Select may still leave fields out
+		whole, err := Bind(m.Root, from.Schema(), m.Name)
+		if err == nil {
+			err = whole.requireColumns()
+		}
+		if err != nil {
+			return err
+		}
+	}
 	source, err := m.bindScan(from, options)
 	if err != nil {
 		return err
@@ -47,6 +58,9 @@ func (m *Model[T, X]) each(ctx context.Context, from inlay.Scanner, options *sca
 		source.Load(batch)
 		for row := range int(batch.NumRows()) {
 			value, err := decode(row)
+			if err == nil && strict {
+				err = source.requireValues(row)
+			}
 			if err != nil {
 				return fault.InRow(err, delivered)
 			}
@@ -61,9 +75,12 @@ func (m *Model[T, X]) each(ctx context.Context, from inlay.Scanner, options *sca
 // ReadFile returns the rows of the named file. It also takes the options of inlay.Open.
 func (m *Model[T, X]) ReadFile(ctx context.Context, name string, options []inlay.ScanOption) ([]T, error) {
 	var opening []inlay.OpenOption
+	var scanning []inlay.ScanOption
 	for _, option := range options {
 		if open, ok := option.(inlay.OpenOption); ok {
 			opening = append(opening, open)
+		} else {
+			scanning = append(scanning, option)
 		}
 	}
 	file, err := inlay.Open(name, opening...)
@@ -71,8 +88,6 @@ func (m *Model[T, X]) ReadFile(ctx context.Context, name string, options []inlay
 		return nil, err
 	}
 	defer file.Close()
-	scanning := scan.Gather(options)
-	scanning.Open = scan.OpenOptions{}
 	var values []T
 	if err := m.each(ctx, file, scanning, func(value T) bool { values = append(values, value); return true }); err != nil {
 		return nil, fault.InFile(err, name)

@@ -14,6 +14,8 @@ import (
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/dataset"
+	"github.com/inlay-go/inlay/filter"
 	"github.com/inlay-go/inlay/inlayproto"
 	"github.com/inlay-go/inlay/internal/model"
 	. "github.com/inlay-go/inlay/internal/model/modeltest"
@@ -130,6 +132,42 @@ func TestRowsReadOnlyTheColumnsOfTheType(t *testing.T) {
 	}
 	if read := counter.Bytes.Load(); next != count || read > int64(stored.Len())/5 {
 		t.Errorf("%d rows of %d took %d bytes of %d", next, count, read, stored.Len())
+	}
+}
+
+func TestStrict(t *testing.T) {
+	type sparse struct {
+		Name *string `parquet:"name"`
+		Port *uint32 `parquet:"port"`
+	}
+	hosts, name := Must(inlayproto.New(&pb.Host{})), filepath.Join(t.TempDir(), "hosts.parquet")
+	Must(0, inlay.WriteFile(name, []sparse{{Name: new("db")}, {}}))
+	Load(t, hosts, name)
+	Load(t, hosts, name, inlay.Strict(), inlay.Select("port"))
+	_, err := hosts.ReadFile(t.Context(), name, inlay.Strict())
+	Fails(t, err, "row 1, column name: a null where")
+
+	Must(0, inlay.WriteFile(name, []struct{ Name string }{{"db"}}))
+	_, err = hosts.ReadFile(t.Context(), name, inlay.Strict())
+	Fails(t, err, "column port: the field has no column")
+
+	events := Must(inlayproto.New(&pb.Event{}))
+	Load(t, events, Store(t, events, &pb.Event{Payload: &pb.Event_Ping{}, Causes: []*pb.Event{{}}}), inlay.Strict())
+}
+
+func TestRowsOfAPartitionedDataset(t *testing.T) {
+	events, folder := Must(inlayproto.New(&pb.Event{}, inlayproto.MaxRecursion(0))), t.TempDir()
+	batch := Must(events.ToBatch([]*pb.Event{{Id: 1}, {Id: 2, Level: pb.Level_ERROR, Tags: []string{"disk"}}}))
+	writer := Must(dataset.NewWriter(t.Context(), filepath.Join(folder, "events"), events.Schema(), dataset.PartitionBy("level")))
+	Must(0, errors.Join(writer.Write(batch), writer.Close()))
+
+	table := Must(dataset.Open(t.Context(), []string{filepath.Join(folder, "events")}))
+	var got []string
+	for event, err := range events.Rows(t.Context(), table, inlay.Where(filter.Eq(filter.Col("level"), "ERROR"))) {
+		got = append(got, fmt.Sprint(Must(event, err).Id, event.Level, event.Tags))
+	}
+	if fmt.Sprint(got) != "[2 ERROR [disk]]" {
+		t.Errorf("got %q", got)
 	}
 }
 
