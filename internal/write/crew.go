@@ -67,11 +67,11 @@ func (c *crew) offer(l *lane, t task) bool {
 
 func (c *crew) help() {
 	c.mu.Lock()
-	defer c.mu.Unlock()
 	for c.runOne() {
 	}
 	c.helpers--
 	c.progress.Signal()
+	c.mu.Unlock()
 }
 
 // runOne is called with the lock held, and reports whether there was a task. The newest goes first, being warm.
@@ -98,12 +98,12 @@ func (c *crew) runOne() bool {
 // workUntil has the caller work, or wait, until a counter of the crew's is zero.
 func (c *crew) workUntil(counter *int) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
 	for *counter > 0 {
 		if !c.runOne() {
 			c.progress.Wait()
 		}
 	}
+	c.mu.Unlock()
 }
 
 func (c *crew) finishShredding() { c.workUntil(&c.shredding.open) }

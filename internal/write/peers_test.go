@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,6 +24,8 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/schema"
 	"github.com/inlay-go/inlay/internal/testkit"
 	engine "github.com/inlay-go/inlay/internal/write"
 )
@@ -83,6 +86,11 @@ func entriesOf(file []byte) (lines []any) {
 
 func TestArrowGoReadsOurFiles(t *testing.T) {
 	for i, s := range samples(t, codecs...) {
+		if slices.ContainsFunc(inspect(s.file).Schema.Columns, func(c *schema.Column) bool {
+			return c.Node.Width() > 0 && slices.Contains(chunkOf(s.file, 0, c.Index).Meta.Encodings, format.DeltaByteArray)
+		}) {
+			continue // arrow-go lacks this encoding for fixed lengths
+		}
 		table, err := pqarrow.ReadTable(t.Context(), bytes.NewReader(s.file), nil, pqarrow.ArrowReadProperties{}, memory.DefaultAllocator)
 		if err != nil {
 			t.Fatalf("sample %d: %v", i, err)
@@ -137,9 +145,14 @@ func parquetJava(t *testing.T, job string, files ...[]byte) (lines []any) {
 		python := filepath.Join(filepath.Dir(testkit.Tool(t, "spark-submit")), "python")
 		home = strings.TrimSpace(string(must(exec.Command(python, "-c", "import pyspark; print(pyspark.__path__[0])").Output())))
 	}
+	var jars []string
+	for _, name := range []string{"parquet-", "hadoop-client-", "slf4j-api-", "snappy-", "zstd-", "aircompressor-", "jts-", "commons-"} {
+		jars = append(jars, must(filepath.Glob(filepath.Join(home, "jars", name+"*.jar")))...)
+	}
+	classPath := strings.Join(jars, string(filepath.ListSeparator))
 	var messages bytes.Buffer
 	command := exec.CommandContext(t.Context(), testkit.Tool(t, "java"),
-		append([]string{"-cp", filepath.Join(home, "jars", "*"), filepath.Join("testdata", "Peer.java"), job}, save(t, files...)...)...)
+		append([]string{"-XX:TieredStopAtLevel=1", "-cp", classPath, filepath.Join("testdata", "Peer.java"), job}, save(t, files...)...)...)
 	command.Stderr = &messages
 	output, err := command.Output()
 	if err != nil {

@@ -23,7 +23,9 @@ def exact(value: object) -> object:
 def by_pyarrow(name: str) -> object:
     table = pq.ParquetFile(name, page_checksum_verification=True).read()
     table.validate(full=True)
-    return [column.combine_chunks().to_string(window=10**6, container_window=10**6) for column in table.columns]
+    rewritten = pa.BufferOutputStream()  # equal bytes mean equal types and values, NaN payloads included
+    pq.write_table(table.combine_chunks(), rewritten, store_schema=False)
+    return rewritten.getvalue()
 
 
 def by_polars(name: str) -> object:
