@@ -68,7 +68,7 @@ func (w WorkloadResult) summary() string {
 	subject, _ := w.fastest(Subject)
 	text := milliseconds(subject.Seconds) + " ms"
 	if peer, ratio, ok := w.ratio(); ok {
-		text += fmt.Sprintf(", %.2f× %s", ratio, peer)
+		text += fmt.Sprintf(", ratio %.2f to %s", ratio, peer)
 	}
 	return text
 }

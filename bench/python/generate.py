@@ -66,7 +66,7 @@ def mixed(columns: int) -> Builder:
 
 
 INDEXED = {"write_page_index": True, "max_rows_per_page": 20_000}
-SALES_ROWS = 2_000_000
+SALES_ROWS = 1_500_000
 
 # Each file's table, its rows at scale 1 and its writer. The codec is Snappy unless named, or Polars' Zstd.
 FILES: dict[str, tuple[Builder, int, Writer]] = {
@@ -77,7 +77,7 @@ FILES: dict[str, tuple[Builder, int, Writer]] = {
     "sales-duckdb": (tables.sales, SALES_ROWS, by_duckdb),
     "sales-spark": (tables.sales, SALES_ROWS, by_spark),
     "readings": (tables.readings, 8_000_000, by_pyarrow(8, compression="none", use_dictionary=["sensor"])),
-    "visits": (tables.visits, 1_500_000, by_pyarrow(4)),
+    "visits": (tables.visits, 1_200_000, by_pyarrow(4)),
     "baskets": (tables.baskets, 1_000_000, by_pyarrow(4, **INDEXED)),
     "traces": (tables.traces, 150_000, by_pyarrow(4)),
     "features": (tables.features, 4_000, by_pyarrow(20, store_schema=False)),

@@ -61,11 +61,13 @@ def read_duckdb(path: str, columns: list[str], tests: list[Test]) -> Job:
         return holds
 
     where = " and ".join(map(condition, tests)) or "true"
-    return lambda: len(duckdb.read_parquet(path).filter(where).select(", ".join(columns) or "*").to_arrow_table())
+    # One statement: DuckDB's relational API binds the file again at each step.
+    query = f"select {', '.join(columns) or '*'} from read_parquet(?) where {where}"
+    return lambda: len(duckdb.execute(query, [path]).to_arrow_table())
 
 
 def write(peer: str, path: str, output: str) -> Job:
-    """Writes a table that is held in the peer's own form, with Snappy."""
+    """Writes a table with Snappy: Polars its own frame, the others an Arrow table."""
     import pyarrow.parquet as pq
 
     table = pq.read_table(path)
