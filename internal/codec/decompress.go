@@ -17,6 +17,7 @@ import (
 
 	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/kernel"
 	"github.com/inlay-go/inlay/internal/pool"
 )
 
@@ -64,9 +65,10 @@ func decodeSnappy(dst, src []byte, size int) ([]byte, error) {
 	if stated, _ := binary.Uvarint(src); stated != uint64(size) || size/snappyRatio > len(src) {
 		return dst, errSize
 	}
-	dst = pool.Resize(dst, size)
-	_, err := s2.Decode(dst, src)
-	return dst, err
+	if dst = pool.Resize(dst, size); !kernel.DecodeSnappy(dst, src) {
+		return dst, s2.ErrCorrupt
+	}
+	return dst, nil
 }
 
 // modest is a size that is allocated on a header's word alone.
