@@ -102,6 +102,9 @@ func (in *inputFlags) open(ctx context.Context, names []string) (_ table, err er
 	if files, err := in.openFiles(ctx, names); files != nil || err != nil {
 		return files, err
 	}
+	if names, err = in.expandEach(ctx, names); err != nil {
+		return nil, err
+	}
 	var files []*inputFile
 	var formats []inputFormat
 	defer func() {

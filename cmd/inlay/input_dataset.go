@@ -171,6 +171,20 @@ func (p *parquetFlags) listFiles(ctx context.Context, names []string) (files []s
 	return files, err
 }
 
+// expandEach replaces folders and globs by their files, for formats that know no partitions.
+func (p *parquetFlags) expandEach(ctx context.Context, names []string) (files []string, err error) {
+	for _, name := range names {
+		found := []string{name}
+		if mayBeMany(name) {
+			if found, err = p.listFiles(ctx, found); err != nil {
+				return nil, err
+			}
+		}
+		files = append(files, found...)
+	}
+	return files, nil
+}
+
 // openURL opens one remote Parquet file.
 func (p *parquetFlags) openURL(ctx context.Context, name string) (*parquetFile, error) {
 	object, err := p.remote.access.OpenURL(ctx, name)
