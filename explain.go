@@ -13,15 +13,28 @@ import (
 type Explanation struct{ plan *scan.Explanation }
 
 // A Step is what a scan does with one row group, column chunk or data page.
-type Step struct {
-	RowGroup         int
-	Column           string // a leaf's path; empty for the row group as a whole
-	Page             int    // among the chunk's data pages; -1 for a chunk or row group
-	FirstRow, Rows   int64  // counted in the file
-	Bytes, BytesRead int64  // as stored; of a row group, in the columns that are selected or tested
-	Read             bool
-	Reason           string // what decided, or why nothing could; for people, and may change
-}
+type Step struct{ step scan.Step }
+
+// RowGroup returns the row group's index.
+func (s Step) RowGroup() int { return s.step.RowGroup }
+
+// Column returns the leaf's path, or "" for the row group as a whole.
+func (s Step) Column() string { return s.step.Column }
+
+// Page returns the data page's index in its chunk, if the step is a page.
+func (s Step) Page() (int, bool) { return s.step.Page, s.step.Page >= 0 }
+
+// Rows returns the rows that it covers, counted in the file: from start up to, not including, end.
+func (s Step) Rows() (start, end int64) { return s.step.FirstRow, s.step.FirstRow + s.step.Rows }
+
+// Bytes returns the stored bytes that are read, and those that skipping saves.
+func (s Step) Bytes() (read, saved int64) { return s.step.BytesRead, s.step.Bytes - s.step.BytesRead }
+
+// Skipped reports whether none of it is needed.
+func (s Step) Skipped() bool { return !s.step.Read }
+
+// Reason says what decided, or why nothing could. It is for people, and its wording may change.
+func (s Step) Reason() string { return s.step.Reason }
 
 // Explain works out what [File.Scan] would read with the same options. It reads page indexes, bloom
 // filters and dictionaries as the scan would, but no data page. Its figures are upper bounds: a scan
@@ -44,7 +57,7 @@ func (e *Explanation) Bytes() (read, saved int64) {
 func (e *Explanation) Steps() iter.Seq[Step] {
 	return func(yield func(Step) bool) {
 		for step := range e.plan.Steps() {
-			if !yield(Step(step)) {
+			if !yield(Step{step}) {
 				return
 			}
 		}

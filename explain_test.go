@@ -20,13 +20,13 @@ func ExampleFile_Explain() {
 		log.Fatal(err)
 	}
 	for step := range plan.Steps() {
-		if step.Column == "" {
-			fmt.Println(step.RowGroup, step.Read, step.Reason)
+		if step.Column() == "" {
+			fmt.Println(step.RowGroup(), step.Skipped(), step.Reason())
 		}
 	}
 	// Output:
-	// 0 false reading > 40: bounds [1.0, 25.0], no NaN
-	// 1 true 15 of 60 rows may match
-	// 2 true 60 of 60 rows may match
-	// 3 false reading > 40: bounds [5.5, 29.5], no NaN
+	// 0 true reading > 40: bounds [1.0, 25.0], no NaN
+	// 1 false 15 of 60 rows may match
+	// 2 false 60 of 60 rows may match
+	// 3 true reading > 40: bounds [5.5, 29.5], no NaN
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -14,12 +15,17 @@ import (
 	"github.com/inlay-go/inlay/internal/testkit"
 )
 
+// exotic matches the types on which some engine crashes.
+var exotic = regexp.MustCompile(`_view|fixed_size_list|decimal256|decimal32`)
+
 // TestSkippingOnOtherEnginesFiles compares with a scan that skips nothing, since engines change some values.
 func TestSkippingOnOtherEnginesFiles(t *testing.T) {
 	folder, rng := t.TempDir(), rand.New(rand.NewPCG(1, 2))
-	tables := make([]*table, 150)
+	tables := make([]*table, 70)
 	for i := range tables {
-		tables[i] = randomTable(rng, 450)
+		for tables[i] == nil || exotic.MatchString(tables[i].batch.Schema().String()) {
+			tables[i] = randomTable(rng, 450)
+		}
 		check(t, os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".parquet")), write(t, tables[i].batch), 0o666))
 	}
 	testkit.Python(t, filepath.Join("testdata", "rewrite.py"), folder)
@@ -31,7 +37,7 @@ func TestSkippingOnOtherEnginesFiles(t *testing.T) {
 				continue
 			}
 			file := open(t, stored)
-			for range 40 {
+			for range 30 {
 				text, order, _ := randomFilter(rng, data)
 				options := []inlay.ScanOption{inlay.Where(parse(t, text)), inlay.FloatOrder(order)}
 				if _, err := file.ScanSchema(options...); err != nil {

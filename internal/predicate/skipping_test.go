@@ -134,10 +134,11 @@ func (d dialect) write(t *testing.T, rng *rand.Rand, data *table) []byte {
 // TestSkippingNeverChangesTheRows is the one rule: a scan with skipping, a scan
 // without it and a plain evaluator agree, whatever the schema, data and filter.
 func TestSkippingNeverChangesTheRows(t *testing.T) {
+	failed := t.Failed
 	for number, d := range dialects {
 		t.Run(d.name, func(t *testing.T) {
 			t.Parallel()
-			for seed := range rounds(24) {
+			for seed := uint64(0); seed < rounds(24) && !failed(); seed++ {
 				rng := rand.New(rand.NewPCG(seed, uint64(number)))
 				data := randomTable(rng, 450)
 				file, rows := open(t, d.write(t, rng, data)), testkit.Rows(data.batch)

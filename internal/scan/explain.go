@@ -15,12 +15,12 @@ import (
 	"github.com/inlay-go/inlay/internal/rowset"
 )
 
-// A Step is what a scan does with a row group, a chunk or a page. It has the fields of inlay.Step.
+// A Step is what a scan does with a row group, a chunk or a page.
 type Step struct {
 	RowGroup         int
-	Column           string
-	Page             int
-	FirstRow, Rows   int64
+	Column           string // empty for a row group
+	Page             int    // -1 for a row group or chunk
+	FirstRow, Rows   int64  // counted in the file
 	Bytes, BytesRead int64
 	Read             bool
 	Reason           string

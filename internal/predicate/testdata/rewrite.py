@@ -21,7 +21,8 @@ def with_partial_dictionaries(table: pa.Table, path: Path) -> None:
 
 
 def with_polars(table: pa.Table, path: Path) -> None:
-    pl.DataFrame(table).write_parquet(path, row_group_size=90, data_page_size=40)
+    if "map<" not in str(table.schema):  # it panics on some
+        pl.DataFrame(table).write_parquet(path, row_group_size=90, data_page_size=40)
 
 
 def with_duckdb(table: pa.Table, path: Path) -> None:
@@ -41,7 +42,7 @@ def main(folder: Path) -> None:
             path = source.with_suffix("." + name)
             try:
                 write(pq.ParquetFile(source).read(), path)
-            except (pa.ArrowException, OSError, duckdb.Error, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            except (pa.ArrowException, OSError, duckdb.Error, pl.exceptions.PolarsError):
                 path.unlink(missing_ok=True)  # each engine lacks some types; the test counts the files
 
 
