@@ -159,9 +159,11 @@ func DecimalBytes(precision int32) int {
 }
 
 // extensionKinds are the annotations that Arrow's extension types stand for.
-var extensionKinds = map[string]format.LogicalKind{
-	"arrow.uuid": format.UUID, "arrow.json": format.JSON,
-	"arrow.parquet.variant": format.Variant, "parquet.variant": format.Variant,
+var extensionKinds = map[string]format.Logical{
+	"arrow.uuid":            {Kind: format.UUID},
+	"arrow.json":            {Kind: format.JSON},
+	"arrow.parquet.variant": {Kind: format.Variant, Version: format.Some[int8](1)},
+	"parquet.variant":       {Kind: format.Variant, Version: format.Some[int8](1)},
 }
 
 // annotate applies what a field says beside its type.
@@ -187,8 +189,8 @@ func (n *Node) annotate(field arrow.Field) error {
 	if extension, ok := field.Type.(arrow.ExtensionType); ok {
 		name = extension.ExtensionName()
 	}
-	if kind, ok := extensionKinds[name]; ok {
-		n.refine(format.Logical{Kind: kind})
+	if logical, ok := extensionKinds[name]; ok {
+		n.refine(logical)
 	}
 	return nil
 }

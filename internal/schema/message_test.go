@@ -136,7 +136,7 @@ func TestFromArrowAnnotates(t *testing.T) {
 		"int64 f (TIME(MICROS,true));":       fieldWith(arrow.FixedWidthTypes.Time64us, AnnotationKey, "TIME(MILLIS,true)"),
 		"binary f (JSON);":                   fieldWith(arrow.BinaryTypes.String, ExtensionNameKey, "arrow.json"),
 		"fixed_len_byte_array(16) f (UUID);": {Name: "f", Type: extensions.NewUUIDType()},
-		"group f (VARIANT) {":                {Name: "f", Type: extensions.NewDefaultVariantType()},
+		"group f (VARIANT(1)) {":             {Name: "f", Type: extensions.NewDefaultVariantType()},
 	} {
 		message, err := FromArrow(arrow.NewSchema([]arrow.Field{field}, nil))
 		if err != nil || !strings.Contains(Format(message), "required "+want) {

@@ -100,6 +100,15 @@ func truncateUp(value []byte, text bool) []byte {
 	return value
 }
 
+// Shorten frees the parts of long extremes that no Publisher looks at.
+func (s *Summary) Shorten() {
+	for _, extreme := range []*[]byte{&s.Extremes.Min, &s.Extremes.Max} {
+		if s.Order == Bytes && cap(*extreme) > 2*longestBound {
+			*extreme = bytes.Clone((*extreme)[:min(len(*extreme), longestBound+1)])
+		}
+	}
+}
+
 // Statistics returns the statistics of a chunk, or of a page for its header.
 func (p Publisher) Statistics(s *Summary) format.Statistics {
 	statistics := format.Statistics{NullCount: format.Some(s.Nulls), NaNCount: someIf(p.isFloat(), s.NaNs)}

@@ -13,7 +13,8 @@ import (
 // column cuts one leaf's levels and values into the pages of a chunk. One task at a time uses it.
 type column struct {
 	*plan
-	crew *crew
+	crew         *crew
+	mostDistinct int // no chunk so far has had more distinct values
 
 	open       *page   // nil between pages
 	pages      []*page // that were cut
@@ -127,6 +128,7 @@ func (c *column) hash(values encoding.Dense) {
 // cut ends the open page. It is sealed unless the dictionary is still on trial.
 func (c *column) cut() {
 	if p := c.open; p != nil && p.rows > 0 {
+		p.summary.Shorten()
 		c.pages = append(c.pages, p)
 		if c.cutBytes += int64(p.levelBytes() + len(p.values)); c.dictionary.state == onTrial {
 			p.encodeLevels(0) // the trial of a sparse column can last, and a byte for each level adds up
@@ -168,6 +170,7 @@ func (c *column) run() {
 func (c *column) commit(out *output, chunk *Chunk) error {
 	meta := &chunk.Meta
 	*meta = format.ColumnChunk{Type: c.Column.Node.Type, Path: c.Column.Path, Codec: c.codec, Encodings: []format.Encoding{format.RLE}}
+	distinct := 0
 	builder, row, pages := c.NewChunk(), int64(0), c.pages
 	if c.dictionaryPage != nil {
 		meta.DictionaryPageOffset, pages = format.Some(out.offset), slices.Insert(pages, 0, c.dictionaryPage)
@@ -180,6 +183,9 @@ func (c *column) commit(out *output, chunk *Chunk) error {
 			builder.AddPage(&p.summary, format.PageLocation{Offset: out.offset, Size: int32(len(p.sealed)), FirstRow: row})
 			row += int64(p.rows)
 		}
+		if p.header.Encoding != format.RLEDictionary {
+			distinct += p.count
+		}
 		meta.NumValues += int64(p.entries)
 		meta.TotalCompressedSize += int64(len(p.sealed))
 		meta.TotalUncompressedSize += int64(len(p.sealed)) - int64(p.header.CompressedSize) + int64(p.header.UncompressedSize)
@@ -187,6 +193,7 @@ func (c *column) commit(out *output, chunk *Chunk) error {
 		out.add(p.sealed)
 	}
 	meta.DataPageOffset = builder.OffsetIndex().Pages[0].Offset
+	c.mostDistinct = max(c.mostDistinct, distinct)
 	chunk.Describe(builder)
 	return nil
 }

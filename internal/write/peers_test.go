@@ -194,8 +194,11 @@ func TestParquetJavaSkipsByOurIndexesAndBloomFilters(t *testing.T) {
 	}
 	options := []inlay.WriteOption{inlay.RowGroupSize(1000, 0), inlay.PageSize(100, 0), inlay.BloomFilter(0.001)}
 	got := parquetJava(t, "filter", write(t, batch, options...),
-		write(t, batch, append(options, inlay.DataPageV2(), inlay.Encode(inlay.RLEDictionary))...))
-	if diff := testkit.Diff(append(want, want...), got); diff != "" {
+		write(t, batch, append(options, inlay.DataPageV2(), inlay.Encode(inlay.RLEDictionary))...),
+		write(t, batch, append(options, inlay.TotalOrderStatistics())...))
+	want = slices.Repeat(want, 3)
+	want[14] = "index of z: 4000 rows read, [1500, 3999]" // parquet-java 1.16 ignores bounds in total order
+	if diff := testkit.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 }

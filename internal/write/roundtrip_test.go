@@ -221,6 +221,20 @@ func TestOrderedDictionaryKeepsItsOrder(t *testing.T) {
 	checkClaims(t, file)
 }
 
+func TestDictionariesMayChangeBetweenBatches(t *testing.T) {
+	kind := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}
+	var batches []arrow.RecordBatch
+	for b := range 3 { // together they have more entries than an int8 can tell apart
+		batches = append(batches, batchOf(array.NewDictionaryArray(kind,
+			numbers(kind.IndexType, 500, func(i int) int8 { return int8(i % 100) }), texts(100, func(i int) string { return fmt.Sprint(b, i) }))))
+	}
+	file := must(tryWrite(batches[0].Schema(), batches))
+	expectRows(t, file, batches...)
+	if got, _ := read(t, must(tryWrite(batches[0].Schema(), batches, inlay.RowGroupSize(500, 0)))); !got.Equal(batches[0].Schema()) {
+		t.Errorf("indices that are wide enough become %v", got)
+	}
+}
+
 func TestFilesWithoutRowsOrColumns(t *testing.T) {
 	s := batchOf(array.NewNull(0)).Schema()
 	if f := inspect(must(tryWrite(s, nil))); f.Rows != 0 || len(f.Footer.RowGroups) != 0 || !f.Schema.Arrow().Equal(s) {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/internal/bloom"
@@ -202,6 +203,20 @@ func TestTruncatedMaximumIsRoundedUpValidAndInexact(t *testing.T) {
 	if string(s.Min.V) != strings.Repeat("数", 21) || string(s.Max.V) != strings.Repeat("数", 20)+string('数'+1) ||
 		s.MinExact != format.Some(false) || s.MaxExact != format.Some(false) {
 		t.Errorf("got %q to %q in %+v", s.Min.V, s.Max.V, s)
+	}
+}
+
+func TestHugeValuesKeepTheFooterSmall(t *testing.T) {
+	for first, bounded := range map[string]bool{"a": true, "\xff": false} { // the second cannot be rounded up
+		values := texts(3, func(i int) string { return strings.Repeat(first, 20_000+i) })
+		batch := batchOf(array.MakeFromData(array.NewData(arrow.BinaryTypes.Binary, 3, values.Data().Buffers(), nil, 0, 0)))
+		file := write(t, batch, inlay.PageSize(1, 0))
+		expectRows(t, file, batch)
+		if s := chunkOf(file, 0, 0).Meta.Statistics.V; s.Max.Set != bounded || len(s.Min.V)+len(s.Max.V) > 128 {
+			t.Errorf("%q: got %.200v", first, s)
+		} else if bounded {
+			checkClaims(t, file)
+		}
 	}
 }
 

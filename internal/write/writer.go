@@ -36,7 +36,9 @@ var (
 
 // Writer writes one file. Its first error ends it.
 type Writer struct {
+	given                 *arrow.Schema
 	schema                *schema.Schema
+	keyValues             []format.KeyValue
 	groupRows, groupBytes int64
 	sorting               []format.SortingColumn
 
@@ -61,7 +63,8 @@ func New(to io.Writer, rows *arrow.Schema, o *Options) (*Writer, error) {
 	if to == nil || rows == nil {
 		return nil, errors.New("a writer needs a destination and a schema")
 	}
-	w := &Writer{out: output{to: to}, checked: rows, crew: newCrew(cmp.Or(o.Concurrency, runtime.GOMAXPROCS(0))),
+	w := &Writer{out: output{to: to}, given: rows, checked: rows, keyValues: o.KeyValues,
+		crew:      newCrew(cmp.Or(o.Concurrency, runtime.GOMAXPROCS(0))),
 		groupRows: cmp.Or(o.RowGroupRows, defaultRowGroupRows), groupBytes: cmp.Or(o.RowGroupBytes, defaultRowGroupBytes)}
 	if err := w.prepare(rows, o); err != nil {
 		return nil, err
@@ -91,8 +94,7 @@ func (w *Writer) prepare(rows *arrow.Schema, o *Options) (err error) {
 	if err != nil {
 		return err
 	}
-	w.footer = format.FileMetaData{Version: 1, Schema: message.Elements(), CreatedBy: CreatedBy(),
-		KeyValues: keyValues(rows.Metadata(), o.KeyValues, recorded)}
+	w.footer = format.FileMetaData{Version: 1, Schema: message.Elements(), CreatedBy: CreatedBy()}
 	for i := range plans {
 		w.columns[i] = column{plan: &plans[i], crew: w.crew}
 		w.footer.ColumnOrders = append(w.footer.ColumnOrders, plans[i].ColumnOrder())
@@ -211,7 +213,7 @@ func (w *Writer) endGroup() error {
 			meta.BloomFilterOffset, meta.BloomFilterLength = format.Some(w.out.offset), format.Some(int32(len(c.filter)))
 			w.out.add(c.filter)
 		}
-		*c = column{plan: c.plan, crew: c.crew}
+		*c = column{plan: c.plan, crew: c.crew, mostDistinct: c.mostDistinct}
 	}
 	w.footer.RowGroups, w.chunks = append(w.footer.RowGroups, group), append(w.chunks, chunks)
 	w.footer.NumRows += w.rows
@@ -248,6 +250,11 @@ func (w *Writer) close() error {
 	if err := w.endGroup(); err != nil {
 		return err
 	}
+	recorded, err := bind(w.shredders, w.given.Fields(), true)
+	if err != nil {
+		return err
+	}
+	w.footer.KeyValues = keyValues(w.given.Metadata(), w.keyValues, recorded)
 	tail, err := AppendFooter(AppendIndexes(nil, w.out.offset, &w.footer, w.chunks), &w.footer)
 	if err != nil {
 		return err
