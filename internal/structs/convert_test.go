@@ -55,7 +55,7 @@ func convert[T any](schema *arrow.Schema, workers int, see func(arrow.RecordBatc
 
 func batchOf(t *testing.T, kind arrow.DataType, values string) arrow.RecordBatch {
 	t.Helper()
-	column, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(values), array.WithUseNumber())
+	column, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(values))
 	if err != nil {
 		t.Fatal(err)
 	}

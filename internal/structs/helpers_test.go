@@ -59,7 +59,7 @@ func written[T any](t testing.TB, rows []T, options ...inlay.WriteOption) string
 // oneColumn writes a file of the optional column v, from a JSON array.
 func oneColumn(t testing.TB, kind arrow.DataType, values string) string {
 	t.Helper()
-	column, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(values), array.WithUseNumber())
+	column, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(values))
 	check(t, err)
 	schema := arrow.NewSchema([]arrow.Field{{Name: "v", Type: kind, Nullable: true}}, nil)
 	return create(t, func(file *os.File) error {

@@ -69,11 +69,11 @@ func (in inferrer) field(s site) (arrow.Field, error) {
 	f := s.field
 	f.Nullable = f.Nullable || s.tag.optional
 	in.maybeNull = in.maybeNull || f.Nullable
-	metadata, annotated := map[string]string{}, false
-	var err error
-	if f.Type, annotated, err = in.dataType(s); err != nil {
+	kind, annotated, err := in.dataType(s)
+	if err != nil {
 		return f, err
 	}
+	metadata := map[string]string{}
 	if id, ok := s.tag.id.Get(); ok {
 		metadata[schema.FieldIDKey] = strconv.Itoa(int(id))
 	}
@@ -83,7 +83,7 @@ func (in inferrer) field(s site) (arrow.Field, error) {
 		}
 		metadata[schema.AnnotationKey] = schema.Annotation(logical)
 	}
-	f.Metadata = arrow.MetadataFrom(metadata)
+	f.Type, f.Metadata = kind, arrow.MetadataFrom(metadata)
 	return f, nil
 }
 

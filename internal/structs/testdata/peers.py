@@ -13,7 +13,7 @@ WANT: dict[str, list[object]] = {
     "name": ["数据", None],
     "colour": ["blue", "red"],
     "day": [date(2021, 3, 4), date(1, 1, 1)],
-    "local": [datetime(2021, 3, 4, 5, 6, 7, 8000), None],
+    "local": [datetime.fromisoformat("2021-03-04T05:06:07.008"), None],
     "clock": [time(1, 0, 0, 5), time(0)],
     "price": [Decimal("-12.34"), Decimal(0)],
     "wide": [Decimal("123456789012345678901234.5"), None],
