@@ -66,7 +66,7 @@ func (l *ChunkList) read(r *reader) {
 	l.starts = make([]uint32, length)
 	for i := range l.starts {
 		l.starts[i] = uint32(r.at - first)
-		r.skip(kStruct)
+		r.shapes.skipStruct(r)
 	}
 	l.data = slices.Clip(r.data[first:r.at])
 }

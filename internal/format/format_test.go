@@ -2,8 +2,12 @@ package format
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
+	"math/rand/v2"
 	"reflect"
+	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/inlay-go/inlay/internal/fault"
@@ -35,6 +39,7 @@ func footer() *FileMetaData {
 		ColumnOrders: []ColumnOrder{TypeDefinedOrder, IEEE754TotalOrder, 17},
 		Schema: []SchemaElement{{Name: "root", NumChildren: Some[int32](2)},
 			{Name: "t", Type: Some(Int64), FieldID: Some[int32](0), Logical: Logical{Kind: Timestamp, Unit: Nanos, UTC: true}},
+			{Name: "u", Logical: Logical{Kind: 99, Encoded: "\x15\x02"}},
 			{Name: "g", Type: Some(ByteArray), Repetition: Some(Optional), Logical: Logical{Kind: Geography, CRS: Some("x"), Algorithm: Some[EdgeAlgorithm](4)}}}}
 }
 
@@ -89,6 +94,27 @@ func TestUnknownFieldsAreSkipped(t *testing.T) {
 	}
 }
 
+func TestShapesFindTheSameEndsAsSkipping(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	var list ChunkList
+	for range 3000 {
+		c := chunk
+		c.NumValues, c.Path = rng.Int64N(20000), []string{strconv.Itoa(rng.IntN(200))}
+		c.Statistics.V.Max.V = binary.BigEndian.AppendUint64(nil, rng.Uint64())
+		list.Append(&c)
+	}
+	r := &reader{data: list.data}
+	for i, want := range list.starts {
+		if r.at != int(want) {
+			t.Fatalf("chunk %d starts at %d, not %d", i, want, r.at)
+		}
+		r.shapes.skipStruct(r)
+	}
+	if r.shapes.credit < 1000 {
+		t.Errorf("shapes seldom matched: the credit is %d", r.shapes.credit)
+	}
+}
+
 func FuzzFooter(f *testing.F) {
 	f.Add(footer().AppendTo(nil))
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -97,7 +123,11 @@ func FuzzFooter(f *testing.F) {
 			return
 		}
 		for _, group := range decoded.RowGroups {
-			for i := range group.Chunks.Len() {
+			for i, start := range group.Chunks.starts {
+				end := (&skipper{data: group.Chunks.data}).skipStruct(int(start), maxNesting)
+				if ends := append(slices.Clone(group.Chunks.starts[1:]), uint32(len(group.Chunks.data))); end != int(ends[i]) {
+					t.Fatalf("chunk %d ends at %d, not %d", i, end, ends[i])
+				}
 				if _, err := group.Chunks.At(i); err != nil && !errors.Is(err, fault.ErrCorrupt) {
 					t.Fatal(err)
 				}

@@ -40,6 +40,8 @@ type reader struct {
 	at   int
 	flag bool // the value of the boolean field just read
 	err  error
+
+	shapes shapes // of chunks
 }
 
 func (r *reader) fail(err error) {
@@ -155,7 +157,7 @@ func (r *reader) ignore(f *fields) {
 }
 
 func (r *reader) skip(kind byte) {
-	switch end := skipValue(r.data, r.at, kind, maxNesting); end {
+	switch end := (&skipper{data: r.data}).skipValue(r.at, kind, maxNesting); end {
 	case skipShort:
 		r.fail(ErrShort)
 	case skipInvalid:

@@ -85,6 +85,7 @@ type Logical struct {
 	Version          Opt[int8]          // Variant
 	Algorithm        Opt[EdgeAlgorithm] // Geography
 	CRS              Opt[string]        // Geometry, Geography
+	Encoded          string             // the fields of a kind from a later specification, so that a copy keeps them
 }
 
 func (e *SchemaElement) read(r *reader) {
@@ -144,7 +145,10 @@ func (l *Logical) read(r *reader) {
 			continue
 		}
 		*l = Logical{Kind: LogicalKind(f.id())}
-		l.readParameters(r)
+		start := r.at
+		if l.readParameters(r); l.Kind > File && r.err == nil {
+			l.Encoded = string(r.data[start : r.at-1])
+		}
 	}
 }
 
@@ -194,5 +198,7 @@ func (l *Logical) writeParameters(w *writer) {
 		if l.Algorithm.Set {
 			w.i32(2, int32(l.Algorithm.V))
 		}
+	default:
+		w.data = append(w.data, l.Encoded...)
 	}
 }

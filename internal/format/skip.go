@@ -11,38 +11,57 @@ const (
 	skipInvalid = -2
 )
 
+// skipper passes over values without decoding them.
+type skipper struct {
+	data []byte
+	// structure, unless nil, is a mask over data. Skipping clears the bits in it that had no say in the result.
+	structure []byte
+}
+
+func (s *skipper) payload(from, to int, kept byte) {
+	for i := from; i < min(to, len(s.structure)); i++ {
+		s.structure[i] = kept
+	}
+}
+
 // skipValue returns the position after the value at data[at:].
-func skipValue(data []byte, at int, kind byte, depth int) int {
+func (s *skipper) skipValue(at int, kind byte, depth int) int {
+	data, start := s.data, at
 	switch kind {
 	case kBool, kFalse, kByte:
 		at++
 	case kI16, kInt, kI64:
-		return skipVarint(data, at)
+		return s.skipVarint(at)
 	case kDouble:
 		at += 8
 	case kUUID:
 		at += 16
 	case kBinary:
-		length, start := readCount(data, at)
-		at = start + length
+		if at, start = readCount(data, at); start < 0 {
+			return start
+		}
+		at += start
 	case kList, kSet:
-		return skipList(data, at, depth)
+		return s.skipList(at, depth)
 	case kMap:
-		return skipMap(data, at, depth)
+		return s.skipMap(at, depth)
 	case kStruct:
-		return skipStruct(data, at, depth)
+		return s.skipStruct(at, depth)
 	default:
 		return skipInvalid
 	}
 	if at > len(data) {
 		return skipShort
 	}
+	s.payload(start, at, 0)
 	return at
 }
 
-func skipVarint(data []byte, at int) int {
-	for ; uint(at) < uint(len(data)); at++ {
+func (s *skipper) skipVarint(at int) int {
+	data := s.data
+	for start := at; uint(at) < uint(len(data)); at++ {
 		if data[at] < 0x80 {
+			s.payload(start, at+1, 0x80)
 			return at + 1
 		}
 	}
@@ -59,7 +78,8 @@ func readCount(data []byte, at int) (count, end int) {
 }
 
 // skipStruct is the hot loop of opening a wide file, so it handles the common types in place.
-func skipStruct(data []byte, at, depth int) int {
+func (s *skipper) skipStruct(at, depth int) int {
+	data := s.data
 	if depth == 0 {
 		return skipInvalid
 	}
@@ -70,22 +90,23 @@ func skipStruct(data []byte, at, depth int) int {
 			if head == kStop {
 				return at
 			}
-			if at = skipVarint(data, at); at < 0 {
+			if at = s.skipVarint(at); at < 0 {
 				return at
 			}
 		}
 		switch kind := head & 15; {
 		case kind-kI16 <= kI64-kI16:
-			at = skipVarint(data, at)
+			at = s.skipVarint(at)
 		case kind-kBool <= kFalse-kBool:
 		case kind == kStruct:
-			at = skipStruct(data, at, depth-1)
+			at = s.skipStruct(at, depth-1)
 		case kind == kList:
-			at = skipList(data, at, depth-1)
+			at = s.skipList(at, depth-1)
 		case kind == kBinary && at < len(data) && data[at] < 0x80:
+			s.payload(at+1, at+1+int(data[at]), 0)
 			at += 1 + int(data[at])
 		default:
-			at = skipValue(data, at, kind, depth-1)
+			at = s.skipValue(at, kind, depth-1)
 		}
 	}
 	if at == skipInvalid {
@@ -94,7 +115,8 @@ func skipStruct(data []byte, at, depth int) int {
 	return skipShort
 }
 
-func skipList(data []byte, at, depth int) int {
+func (s *skipper) skipList(at, depth int) int {
+	data := s.data
 	if depth == 0 {
 		return skipInvalid
 	}
@@ -108,17 +130,18 @@ func skipList(data []byte, at, depth int) int {
 	for ; length > 0 && at >= 0; length-- {
 		switch kind {
 		case kInt, kI64:
-			at = skipVarint(data, at)
+			at = s.skipVarint(at)
 		case kStruct:
-			at = skipStruct(data, at, depth-1)
+			at = s.skipStruct(at, depth-1)
 		default:
-			at = skipValue(data, at, kind, depth-1)
+			at = s.skipValue(at, kind, depth-1)
 		}
 	}
 	return at
 }
 
-func skipMap(data []byte, at, depth int) int {
+func (s *skipper) skipMap(at, depth int) int {
+	data := s.data
 	if depth == 0 {
 		return skipInvalid
 	}
@@ -128,8 +151,8 @@ func skipMap(data []byte, at, depth int) int {
 	}
 	kinds := data[at]
 	for at++; length > 0 && at >= 0; length-- {
-		if at = skipValue(data, at, kinds>>4, depth-1); at >= 0 {
-			at = skipValue(data, at, kinds&15, depth-1)
+		if at = s.skipValue(at, kinds>>4, depth-1); at >= 0 {
+			at = s.skipValue(at, kinds&15, depth-1)
 		}
 	}
 	return at
