@@ -92,7 +92,9 @@ func (in *Inspector) decodeLevels(page *Page) error {
 		e.Rep, e.Def = append(e.Rep, run.Rep...), append(e.Def, run.Def...)
 		if run.Present != nil {
 			e.Def = slices.Grow(e.Def, run.Count)[:e.Count+run.Count]
-			kernel.Unpack8(e.Def[e.Count:], pool.Cast[byte](run.Present), 0, 1)
+			if kernel.Fill(e.Def[e.Count:], 1); run.Gaps {
+				kernel.Unpack8(e.Def[e.Count:], pool.Cast[byte](run.Present), 0, 1)
+			}
 		}
 		e.Count, e.Values = e.Count+run.Count, e.Values+run.valuesUntil(run.Count)
 	}

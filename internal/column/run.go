@@ -26,7 +26,7 @@ func newLevelRun(c *schema.Column, entries int64) levelRun {
 	if r.Rep != nil {
 		r.starts = levels.NewBitmap(room)
 	}
-	if r.present = r.Present; r.Def != nil {
+	if r.Def != nil {
 		r.present = levels.NewBitmap(room)
 	}
 	return r
@@ -45,6 +45,10 @@ func (r *levelRun) refill(page *dataPage) error {
 	r.at, r.Count = 0, min(page.left, runLength)
 	page.left -= r.Count
 	if r.Present != nil {
+		if r.present, r.Gaps = nil, !page.def.SkipRepeats(1, r.Count); !r.Gaps {
+			return nil
+		}
+		r.present = r.Present
 		return page.def.Bits(r.Present, r.Count)
 	}
 	if r.Rep != nil {

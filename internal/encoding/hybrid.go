@@ -119,9 +119,26 @@ func (h *Hybrid) Bytes(dst []byte) error {
 	return nil
 }
 
+// SkipRepeats passes over n values, and reports true, if one run repeats the value for all of them.
+func (h *Hybrid) SkipRepeats(value uint32, n int) bool {
+	if h.nextRun() != nil || h.packed != nil || h.value != value || h.left < n {
+		return false
+	}
+	h.left -= n
+	return true
+}
+
 // Bits fills n bits of dst with values of one bit, which packed runs hold as a bitmap already.
+// It may overwrite the rest of dst.
 func (h *Hybrid) Bits(dst []uint64, n int) error {
 	for at := 0; at < n; {
+		if h.left == 0 {
+			var used int
+			at, used = kernel.UnpackBitRuns(dst, at, n, h.data)
+			if h.data = h.data[used:]; at == n {
+				break
+			}
+		}
 		count, bit, err := h.claim(n - at)
 		switch {
 		case err != nil:

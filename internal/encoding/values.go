@@ -104,7 +104,7 @@ func newRunBooleans(data []byte) (Values, error) {
 }
 
 func (r *runBooleans) Next(room []byte, n int) ([]byte, error) {
-	bitmap := pool.GetAs[uint64](kernel.Words(n))
+	bitmap := pool.GetAs[uint64](kernel.Words(n) + 1)
 	defer pool.PutAs(bitmap)
 	err := r.Bits(bitmap, n)
 	kernel.Unpack8(room, pool.Cast[byte](bitmap), 0, 1)

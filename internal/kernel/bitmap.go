@@ -3,6 +3,8 @@ package kernel
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"github.com/inlay-go/inlay/internal/pool"
 )
 
 // Words returns the length of a bitmap of n bits.
@@ -66,11 +68,23 @@ func CopyBits(dst []uint64, at int, src []byte, from, n int) {
 		putBits(dst, at, head, wordAt(src, from))
 		at, from, n = at+head, from+head, n-head
 	}
-	for ; n >= 64; at, from, n = at+64, from+64, n-64 {
-		dst[at>>6] = wordAt(src, from)
+	if words := n >> 6; words > 0 {
+		shiftWords(dst[at>>6:][:words], src[from>>3:], from&7)
+		at, from, n = at+words<<6, from+words<<6, n&63
 	}
 	if n > 0 {
 		putBits(dst, at, n, wordAt(src, from))
+	}
+}
+
+func shiftWords(dst []uint64, src []byte, shift int) {
+	if shift == 0 {
+		copy(pool.Cast[byte](dst), src)
+		return
+	}
+	for i := range dst {
+		part := src[8*i:][:9]
+		dst[i] = binary.LittleEndian.Uint64(part)>>(shift&7) | uint64(part[8])<<(-shift&63)
 	}
 }
 

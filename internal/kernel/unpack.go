@@ -3,6 +3,8 @@ package kernel
 import (
 	"encoding/binary"
 	"math"
+
+	"github.com/inlay-go/inlay/internal/pool"
 )
 
 // Unpack8 fills dst with values of up to 8 bits, packed least significant bit first from a bit position of src.
@@ -88,6 +90,35 @@ func UnpackRuns(dst, src []byte, width int) (values, used int) {
 		values, used = values+count, used+size+bytes
 	}
 	return values, used
+}
+
+// UnpackBitRuns is UnpackRuns for values of one bit, which it stores in dst from position at up to n at most.
+// It returns the position after them. It may overwrite the bits after that, and stops before a long or invalid run.
+func UnpackBitRuns(dst []uint64, at, n int, src []byte) (end, used int) {
+	const step = 56 // bits that a word holds at any position in a byte
+	out, in := pool.Cast[byte](dst), src[:cap(src)]
+	if n > 8*(len(out)-8) || at >= n {
+		return at, 0
+	}
+	pending := uint64(out[at>>3]) & lowBits(at&7)
+	for used+16 <= len(in) && in[used] < 0x80 {
+		// Both kinds of run take one path, since their order is what a processor cannot predict.
+		header, body := int(in[used]), used+1
+		packed := -(header & 1)
+		count, next := header>>1<<(packed&3), body+(header>>1&packed|1&^packed)
+		if next > len(src) || at+count > n || int(in[body])&^packed > 1 || count == 0 || next+8 > len(in) {
+			break
+		}
+		repeated := -uint64(in[body]) &^ uint64(packed)
+		for ; count > 0; count, body = count-step, body+step/8&packed {
+			bits := min(count, step)
+			pending |= (binary.LittleEndian.Uint64(in[body:])&uint64(packed) | repeated) & (1<<(bits&63) - 1) << (at & 7)
+			binary.LittleEndian.PutUint64(out[at>>3:], pending)
+			at, pending = at+bits, pending>>((at&7+bits)&step)
+		}
+		used = next
+	}
+	return at, used
 }
 
 // Fill sets every element of dst to value.

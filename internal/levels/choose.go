@@ -25,7 +25,11 @@ func (l *Levels) AppendChosen(c *schema.Column, other *Levels, from, to int, cho
 		l.Rep = appendMasked(l.Rep, other.Rep[from:to], entries)
 	}
 	var present []uint64
-	if l.Present != nil {
+	count := kernel.CountBits(entries, 0, n)
+	if l.Gaps && !other.Gaps {
+		kernel.FillBits(l.Present, l.Count, count, true)
+	} else if other.Gaps {
+		l.openGaps()
 		present = Shifted(other.Present, from, n)
 		kernel.ExtractBits(l.Present, l.Count, present, entries, n)
 	} else if l.Def != nil {
@@ -33,7 +37,7 @@ func (l *Levels) AppendChosen(c *schema.Column, other *Levels, from, to int, cho
 		kernel.AtLeast(present, other.Def[from:to], c.MaxDef)
 		l.Def = appendMasked(l.Def, other.Def[from:to], entries)
 	}
-	l.Count += kernel.CountBits(entries, 0, n)
+	l.Count += count
 	if added = Shifted(entries, 0, n); present == nil {
 		return n, added
 	}

@@ -86,7 +86,7 @@ func (w *walk) slotsOf(f *schema.Field) (slots []uint64, count int) {
 
 func (w *walk) step(f *schema.Field, layer *Layer) error {
 	layer.Length = w.count
-	if f.Defined > f.Present {
+	if f.Defined > f.Present && !w.levels.complete() {
 		layer.Present = w.levels.Defined(f.Defined)
 		if w.count < w.levels.Count {
 			kernel.ExtractBits(layer.Present, 0, layer.Present, w.slots, w.levels.Count)

@@ -14,6 +14,7 @@ type Levels struct {
 	Count    int
 	Rep, Def []byte   // each nil where the column has no use for it
 	Present  []uint64 // which entries have a value; in Def's place where ByBitmap holds
+	Gaps     bool     // whether Present is filled in; until it is, every entry has a value
 }
 
 // ByBitmap reports whether a column's definition levels are a validity bitmap as they stand.
@@ -43,11 +44,24 @@ func (l *Levels) Append(other *Levels, from, to int) {
 	if l.Def != nil {
 		l.Def = append(pool.Grow(l.Def, to-from), other.Def[from:to]...)
 	}
-	if l.Present != nil {
+	if other.Gaps {
+		l.openGaps()
 		kernel.CopyBits(l.Present, l.Count, pool.Cast[byte](other.Present), from, to-from)
+	} else if l.Gaps {
+		kernel.FillBits(l.Present, l.Count, to-from, true)
 	}
 	l.Count += to - from
 }
+
+func (l *Levels) openGaps() {
+	if !l.Gaps {
+		l.Gaps = true
+		kernel.FillBits(l.Present, 0, l.Count, true)
+	}
+}
+
+// complete reports whether every entry is known to have a value without looking.
+func (l *Levels) complete() bool { return l.Def == nil && !l.Gaps }
 
 // Release returns the memory to the pool.
 func (l *Levels) Release() {
@@ -60,8 +74,10 @@ func (l *Levels) Release() {
 // Defined returns a new bitmap of the entries whose definition level reaches a threshold above 0.
 func (l *Levels) Defined(threshold uint8) []uint64 {
 	mask := NewBitmap(l.Count)
-	if l.Present != nil {
+	if l.Gaps {
 		copy(mask, l.Present)
+	} else if l.complete() {
+		kernel.FillBits(mask, 0, l.Count, true)
 	} else {
 		kernel.AtLeast(mask, l.Def[:l.Count], threshold)
 	}
@@ -76,4 +92,3 @@ func Starts(dst []uint64, levels []byte, rep uint8) []uint64 {
 	}
 	return dst
 }
-
