@@ -102,6 +102,11 @@ func (s *shredder) locate(err error) error {
 
 func (s *shredder) bind(given arrow.DataType) (arrow.DataType, error) {
 	kind := schema.ValueType(given)
+	if s.declared == nil {
+		s.declared = kind
+	} else if !keepsPromises(s.declared, kind) {
+		return nil, s.locate(fmt.Errorf("values of type %v cannot be stored as %v", given, s.declared))
+	}
 	_, isMap := kind.(*arrow.MapType)
 	switch kind := kind.(type) {
 	case *arrow.StructType:
@@ -130,6 +135,15 @@ func (s *shredder) bind(given arrow.DataType) (arrow.DataType, error) {
 		}
 	}
 	return nil, s.locate(fmt.Errorf("values of type %v cannot be stored as %v", given, s.field.Type))
+}
+
+// keepsPromises reports whether a batch's type agrees with the declared one in what only ARROW:schema records.
+func keepsPromises(declared, kind arrow.DataType) bool {
+	if list, ok := declared.(*arrow.FixedSizeListType); ok {
+		other, ok := kind.(*arrow.FixedSizeListType)
+		return ok && other.Len() == list.Len()
+	}
+	return declared.ID() != arrow.DURATION && kind.ID() != arrow.DURATION || kind.ID() == arrow.NULL || arrow.TypeEqual(declared, kind)
 }
 
 // stores reports whether a leaf can hold values of a type. Whether each of them fits is found out as it is written.

@@ -147,6 +147,17 @@ func TestBatchMustMatchTheSchema(t *testing.T) {
 	}
 }
 
+func TestBatchMustKeepWhatArrowSchemaRecords(t *testing.T) {
+	seconds, pairs := arrow.FixedWidthTypes.Duration_s, arrow.FixedSizeListOf(2, arrow.PrimitiveTypes.Int8)
+	for _, c := range [][2]arrow.DataType{
+		{seconds, arrow.FixedWidthTypes.Duration_ms}, {arrow.PrimitiveTypes.Int64, seconds},
+		{pairs, arrow.ListOf(pairs.Elem())}, {pairs, arrow.FixedSizeListOf(3, pairs.Elem())},
+	} {
+		_, err := tryWrite(batchOf(fromJSON(c[0], `[]`)).Schema(), []arrow.RecordBatch{batchOf(fromJSON(c[1], `[null]`))})
+		expectError(t, err, "cannot be stored as")
+	}
+}
+
 func TestBadOptionsAreRefusedAtOnce(t *testing.T) {
 	s := batchOf(texts(0, nil), fromJSON(arrow.FixedWidthTypes.Boolean, `[]`)).Schema()
 	for want, option := range map[string]inlay.WriteOption{

@@ -15,6 +15,7 @@ import (
 type shredder struct {
 	field    *schema.Field
 	path     []string
+	declared arrow.DataType // in the writer's schema
 	children []*shredder
 	column   *column // of a leaf
 	crew     *crew
