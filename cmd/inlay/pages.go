@@ -62,7 +62,7 @@ func (i *inspection) printPages() error {
 			if !i.jsonl {
 				i.title(printed, leaf.String(), "row group "+strconv.Itoa(group))
 				grid := i.grid(slices.Concat(right("page"), []text.Heading{{Title: "encoding", Whole: true}},
-					right("size", "raw", "values", "rows"), statisticsHeadings)...)
+					right("size", "raw", "values", "rows"), withoutNaNs(leaf, statisticsHeadings))...)
 				emit = func(r *pageRecord) error { grid.Add(pageCells(leaf, r)...); return grid.Err() }
 				flush, printed = grid.Flush, true
 			}
@@ -74,18 +74,26 @@ func (i *inspection) printPages() error {
 	return nil
 }
 
+// withoutNaNs saves the room of the NaN count among the statistics of a column that is no float.
+func withoutNaNs[T any](leaf *schema.Column, statistics []T) []T {
+	if stats.OrderOf(leaf) == stats.Float {
+		return statistics
+	}
+	return slices.Concat(statistics[:1], statistics[2:])
+}
+
 func pageCells(leaf *schema.Column, r *pageRecord) []string {
 	cells := []string{"dict", r.Encoding, text.Size(int64(r.Bytes)), text.Size(int64(r.Uncompressed)), text.Number(r.Values)}
 	if r.Page == nil {
 		if r.Type != format.DictionaryPage.String() {
 			cells[0], cells[1] = r.Type, ""
 		}
-		return append(cells, make([]string, 1+len(statisticsHeadings))...)
+		return append(cells, make([]string, 1+len(withoutNaNs(leaf, statisticsHeadings)))...)
 	}
 	if cells[0] = strconv.Itoa(*r.Page); r.Type == format.DataPageV2.String() {
 		cells[1] += " (v2)"
 	}
-	cells = append(append(cells, span(*r.FirstRow, *r.Rows)), statisticsCells(leaf, r.shown)...)
+	cells = append(append(cells, span(*r.FirstRow, *r.Rows)), withoutNaNs(leaf, statisticsCells(leaf, r.shown))...)
 	if r.Index != nil && r.Index.NullPage {
 		cells[len(cells)-2], cells[len(cells)-1] = "null page", ""
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"sync/atomic"
 	"time"
@@ -29,6 +30,10 @@ func showProgress(measure func() (done, total int64, label string)) (stop func()
 	if !isTerminal(os.Stderr) || os.Getenv("TERM") == "dumb" {
 		return func() {}
 	}
+	return drawProgress(os.Stderr, measure)
+}
+
+func drawProgress(w io.Writer, measure func() (done, total int64, label string)) (stop func()) {
 	quit, finished := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(finished)
@@ -38,7 +43,7 @@ func showProgress(measure func() (done, total int64, label string)) (stop func()
 			select {
 			case <-quit:
 				if barShown.Swap(false) {
-					fmt.Fprint(os.Stderr, eraseLine)
+					fmt.Fprint(w, eraseLine)
 				}
 				return
 			case <-time.After(wait):
@@ -46,9 +51,9 @@ func showProgress(measure func() (done, total int64, label string)) (stop func()
 			done, total, label := measure()
 			if bar == nil || measurable != (total > 0) {
 				measurable = total > 0
-				bar = newBar(measurable)
+				bar = newBar(w, measurable)
 				barShown.Store(true)
-				fmt.Fprint(os.Stderr, eraseLine)
+				fmt.Fprint(w, eraseLine)
 			}
 			bar.Describe(text.Printable(label))
 			if total > 0 {
@@ -65,11 +70,11 @@ func showProgress(measure func() (done, total int64, label string)) (stop func()
 	}
 }
 
-func newBar(measurable bool) *progressbar.ProgressBar {
+func newBar(w io.Writer, measurable bool) *progressbar.ProgressBar {
 	steps := -1 // a spinner
 	if measurable {
 		steps = progressSteps
 	}
-	return progressbar.NewOptions(steps, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetWidth(24),
+	return progressbar.NewOptions(steps, progressbar.OptionSetWriter(w), progressbar.OptionSetWidth(24),
 		progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionSetSpinnerChangeInterval(0))
 }

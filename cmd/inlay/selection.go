@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -58,6 +59,9 @@ func (s *selectionFlags) register(cmd *cobra.Command) {
 func (s *selectionFlags) open(ctx context.Context, names []string) (table, *scan.Options, error) {
 	options := s.scan
 	options.ReuseBuffers, s.text.options.Concurrency = true, options.Concurrency
+	if n := options.Concurrency; n > 0 { // for parsing and printing too
+		runtime.GOMAXPROCS(min(n, runtime.GOMAXPROCS(0)))
+	}
 	if s.metrics {
 		options.Metrics = new(scan.Metrics)
 	}
