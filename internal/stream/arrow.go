@@ -14,6 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/pool"
@@ -92,6 +93,9 @@ func (s *arrowSource) Batches(ctx context.Context) iter.Seq2[arrow.RecordBatch, 
 
 // validate checks the order of offsets itself, since Arrow's full check cuts strings before it has.
 func validate(batch arrow.RecordBatch) error {
+	for _, column := range batch.Columns() {
+		completeNulls(column.Data())
+	}
 	if err := array.ValidateRecord(batch); err != nil {
 		return err
 	}
@@ -101,6 +105,18 @@ func validate(batch arrow.RecordBatch) error {
 		}
 	}
 	return array.ValidateRecordFull(batch)
+}
+
+// completeNulls gives arrays of the null type the empty buffer that Arrow's reader omits and its checks demand.
+func completeNulls(data arrow.ArrayData) {
+	if kind := data.DataType(); kind.ID() == arrow.NULL {
+		data.Reset(kind, data.Len(), []*memory.Buffer{nil}, nil, data.Len(), data.Offset())
+	} else if kind.ID() == arrow.DICTIONARY {
+		completeNulls(data.Dictionary())
+	}
+	for _, child := range data.Children() {
+		completeNulls(child)
+	}
 }
 
 func offsetsAscend(data arrow.ArrayData) bool {

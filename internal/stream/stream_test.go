@@ -170,7 +170,7 @@ func samples(t testing.TB) (rows arrow.RecordBatch, stream, file []byte) {
 	coded := field("coded", &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: b.Type})
 	rows = batchOf(t, `[{"coded":"x","view":"longer than twelve bytes","l":[{"a":1,"b":"y"},{"b":"z"}],"u":[0,1],"runs":"r"},{"u":[1,"v"]}]`,
 		field("u", arrow.DenseUnionOf([]arrow.Field{a, b}, []arrow.UnionTypeCode{0, 1})), field("runs", arrow.RunEndEncodedOf(a.Type, b.Type)),
-		coded, field("view", arrow.BinaryTypes.StringView), field("l", arrow.ListOf(arrow.StructOf(a, b))))
+		coded, field("view", arrow.BinaryTypes.StringView), field("nulls", arrow.ListOf(arrow.Null)), field("l", arrow.ListOf(arrow.StructOf(a, b))))
 	var out bytes.Buffer
 	w, err := ipc.NewFileWriter(&out, ipc.WithSchema(rows.Schema()), ipc.WithLZ4())
 	if err != nil || w.Write(rows) != nil || w.Close() != nil {

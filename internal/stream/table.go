@@ -1,7 +1,9 @@
 package stream
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"math"
 
@@ -39,12 +41,12 @@ func (t Table) Scan(ctx context.Context, options *scan.Options) iter.Seq2[arrow.
 		projected, err := t.ScanSchema(options)
 		if err == nil {
 			err = t.choose(ctx, options, func(batch arrow.RecordBatch, runs reshape.Runs) (bool, error) {
-				chosen, err := take(batch, projected, runs)
+				part, err := Conform(batch, projected)
 				if err != nil {
 					return false, err
 				}
-				defer chosen.Release()
-				return yieldSlices(chosen, int64(options.BatchSize), yield), nil
+				defer part.Release()
+				return yieldRuns(part, runs, cmp.Or(options.BatchSize, math.MaxInt), yield)
 			})
 		}
 		if err != nil {
@@ -114,30 +116,26 @@ func (w *window) add(runs reshape.Runs, start, end int) reshape.Runs {
 	return runs.Add(0, start+int(skipped), int(length))
 }
 
-func take(batch arrow.RecordBatch, projected *arrow.Schema, runs reshape.Runs) (arrow.RecordBatch, error) {
-	part, err := Conform(batch, projected)
-	if err != nil {
-		return nil, err
-	}
-	defer part.Release()
-	if len(runs) == 1 {
-		return part.NewSlice(int64(runs[0].Start), int64(runs[0].Start+runs[0].Length)), nil
-	}
-	return reshape.GatherBatch([]arrow.RecordBatch{part}, runs)
-}
-
-func yieldSlices(batch arrow.RecordBatch, size int64, yield func(arrow.RecordBatch, error) bool) bool {
-	if size == 0 {
-		return yield(batch, nil)
-	}
-	for start := int64(0); start < batch.NumRows(); start += size {
-		slice := batch.NewSlice(start, start+min(size, batch.NumRows()-start))
-		more := yield(slice, nil)
-		if slice.Release(); !more {
-			return false
+// yieldRuns copies several runs into one batch. Unions and run-end arrays, which cannot be copied, go a run at a time.
+func yieldRuns(batch arrow.RecordBatch, runs reshape.Runs, size int, yield func(arrow.RecordBatch, error) bool) (more bool, err error) {
+	if len(runs) > 1 {
+		if joined, err := reshape.GatherBatch([]arrow.RecordBatch{batch}, runs); err == nil {
+			defer joined.Release()
+			batch, runs = joined, reshape.Runs{{Length: int(joined.NumRows())}}
+		} else if !errors.Is(err, errors.ErrUnsupported) {
+			return false, err
 		}
 	}
-	return true
+	for _, run := range runs {
+		for start, end := run.Start, run.Start+run.Length; start < end; start += min(size, end-start) {
+			slice := batch.NewSlice(int64(start), int64(start+min(size, end-start)))
+			more := yield(slice, nil)
+			if slice.Release(); !more {
+				return false, nil
+			}
+		}
+	}
+	return true, nil
 }
 
 // TreeOf gives an Arrow schema as much of a file's as projection needs.

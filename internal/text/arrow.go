@@ -3,12 +3,14 @@ package text
 import (
 	"bufio"
 	"io"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/inlay-go/inlay/internal/reshape"
 	"github.com/inlay-go/inlay/internal/stream"
 )
 
@@ -43,10 +45,33 @@ func (s *arrowStream) Write(batch arrow.RecordBatch) error {
 			return err
 		}
 	}
-	if err := s.ipc.Write(batch); err != nil {
+	if err := writeCompact(s.ipc.Write, batch); err != nil {
 		return err
 	}
 	return s.out.Flush()
+}
+
+// writeCompact copies the columns that hold list views, of which the IPC writer cannot take a slice.
+func writeCompact(write func(arrow.RecordBatch) error, batch arrow.RecordBatch) error {
+	columns := slices.Clone(batch.Columns())
+	for i, column := range columns {
+		if hasListView(column.DataType()) {
+			data, err := reshape.Gather([]arrow.ArrayData{column.Data()}, reshape.Runs{}.Add(0, 0, column.Len()))
+			if err != nil {
+				return err
+			}
+			columns[i] = array.MakeFromData(data)
+		}
+	}
+	compact := array.NewRecordBatch(batch.Schema(), columns, batch.NumRows())
+	defer compact.Release()
+	return write(compact)
+}
+
+func hasListView(kind arrow.DataType) bool {
+	nested, ok := kind.(arrow.NestedType)
+	return ok && (kind.ID() == arrow.LIST_VIEW || kind.ID() == arrow.LARGE_LIST_VIEW ||
+		slices.ContainsFunc(nested.Fields(), func(f arrow.Field) bool { return hasListView(f.Type) }))
 }
 
 // passesFor reports whether the IPC writer, which compares dictionaries loosely (floats within a
@@ -101,7 +126,7 @@ func (f *arrowFile) Write(batch arrow.RecordBatch) error {
 		return err
 	}
 	defer decoded.Release()
-	return f.ipc.Write(decoded)
+	return writeCompact(f.ipc.Write, decoded)
 }
 
 func (f *arrowFile) Close() error {

@@ -185,6 +185,11 @@ func TestArrowSendsEveryDictionaryThatChanged(t *testing.T) {
 	}
 }
 
+func TestArrowTakesSlicesOfListViews(t *testing.T) {
+	views := parsed(t, arrow.ListOf(arrow.ListViewOf(arrow.PrimitiveTypes.Int8)), `[[[1]],[[2,3],null],[[4]]]`)
+	checkArrow(t, batchOf("views", views).NewSlice(1, 3))
+}
+
 func TestOnlyCloseEndsAnArrowStream(t *testing.T) {
 	batch := batchOf("x", arrayOf[int64](arrow.PrimitiveTypes.Int64, 7))
 	var out bytes.Buffer
