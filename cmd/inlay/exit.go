@@ -85,6 +85,7 @@ func note(format string, args ...any) {
 // optionFlags holds the flag for each library option that an error can name.
 var optionFlags = map[string]string{
 	"BatchSize":       "--batch-size",
+	"Dictionaries":    "--dictionaries",
 	"Int96Unit":       "--int96-unit",
 	"MaxBlockSize":    "--max-block-size",
 	"MaxFileSize":     "--max-file-size",
@@ -97,7 +98,7 @@ var optionFlags = map[string]string{
 }
 
 // optionOrQuote also matches quoted text, which is the user's own and stays as it is.
-var optionOrQuote = regexp.MustCompile(`"[^"\n]*"|\b(?:inlay\.)?([A-Z][a-z0-9]+(?:[A-Z][a-z0-9]*)+)\b(?:\(\))?`)
+var optionOrQuote = regexp.MustCompile(`"[^"\n]*"|\b(?:inlay\.)?([A-Z]\w+)\b(?:\(\))?`)
 
 // withFlagNames words an error for the command line, where the library's options are flags.
 func withFlagNames(err error) string {

@@ -66,6 +66,7 @@ func (in *inputFlags) register(cmd *cobra.Command) {
 	for _, format := range inputFormats() {
 		names = append(names, format.name)
 	}
+	names = append(names, jsonlFormat, "tsv") // as --format spells them
 	inSection(cmd, "Input", func() {
 		choiceFlag(cmd, &in.format, "input-format", "what the input is, if its name and first bytes do not tell", names...)
 		cmd.Flags().StringVar(&in.schemaFile, "schema", "", "a `FILE` with the schema in message syntax, as inlay schema prints it")
@@ -80,6 +81,15 @@ func (in *inputFlags) register(cmd *cobra.Command) {
 func (in *inputFlags) message() (*schema.Node, error) {
 	in.schemaTaken = true
 	return in.readSchemaFile()
+}
+
+// refuseUnusedSchema closes an input that did not take --schema.
+func (in *inputFlags) refuseUnusedSchema(input table) error {
+	if in.schemaFile == "" || in.schemaTaken {
+		return nil
+	}
+	input.Close()
+	return usageError("--schema is for CSV and JSON, and this input has a schema of its own")
 }
 
 func (in *inputFlags) readSchemaFile() (*schema.Node, error) {
@@ -151,7 +161,7 @@ func (in *inputFlags) open(ctx context.Context, names []string) (_ table, err er
 func (in *inputFlags) formatOf(file *inputFile) inputFormat {
 	formats := inputFormats()
 	for _, claims := range []func(inputFormat) bool{
-		func(f inputFormat) bool { return f.name == in.format },
+		func(f inputFormat) bool { return f.name == in.format || slices.Contains(f.extensions, "."+in.format) },
 		func(f inputFormat) bool { return hasExtension(file.Name, f.extensions) },
 		func(f inputFormat) bool { return f.sniff != nil && f.sniff(file.Head) },
 	} {

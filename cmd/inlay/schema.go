@@ -31,6 +31,9 @@ other formats and for several files, it prints the schema that convert would wri
 		Args: wantArgs("INPUT..."),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			input, err := in.open(cmd.Context(), args)
+			if err == nil {
+				err = in.refuseUnusedSchema(input)
+			}
 			if err != nil {
 				return err
 			}

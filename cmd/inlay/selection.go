@@ -51,6 +51,7 @@ func (s *selectionFlags) register(cmd *cobra.Command) {
 		countFlag(cmd, &s.scan.Filter.MaxDepth, "max-filter-depth", 1, "refuse a deeper filter (default 200)")
 		countFlag(cmd, &s.scan.BatchSize, "batch-size", 1, "the most rows in a batch")
 		flags.BoolVar(&s.scan.StringViews, "string-views", false, "read Parquet's strings as Arrow views, not with offsets")
+		columnsFlag(cmd, &s.scan.Dictionaries, "dictionaries", "read these string columns of Parquet as Arrow dictionaries")
 		countFlag(cmd, &s.scan.Concurrency, "concurrency", 1, "the most cores to use (default all)")
 	})
 }
@@ -152,9 +153,8 @@ func rowsOfGroups(ctx context.Context, input table, groups format.Opt[rowset.Ran
 // openToRead is open for commands that write no Parquet, and so have no other use for --schema.
 func (s *selectionFlags) openToRead(ctx context.Context, names []string) (table, *scan.Options, error) {
 	input, options, err := s.open(ctx, names)
-	if err == nil && s.schemaFile != "" && !s.schemaTaken {
-		input.Close()
-		return nil, nil, usageError("--schema is for CSV and JSON, and this input has a schema of its own")
+	if err == nil {
+		err = s.refuseUnusedSchema(input)
 	}
 	return input, options, err
 }
