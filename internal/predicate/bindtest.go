@@ -64,16 +64,18 @@ func (c *clause) sharedTest(subject *schema.Field, key testKey) (*test, error) {
 	if known, ok := c.source.Memo.Load(key); ok {
 		return known.(*test), nil
 	}
-	// Literals are exact in every domain but the floats, so only there does the declared type change a test.
+	// Literals mean what they do in the declared type. Among exact numbers, that is the same in every type.
 	d := key.stored
-	if key.declared.class == floats && key.stored.class == floats {
+	if key.declared.class == floats || key.declared.width == 0 {
 		d = key.declared
+	} else if d.class == durations {
+		d.countScale = key.declared.countScale
 	}
 	t, err := c.newTest(subject, d)
 	if err != nil {
 		return nil, err
 	}
-	if d != key.stored {
+	if d.class == floats && d != key.stored {
 		t = newTest(key.stored, d.narrow(t.keys, key.stored))
 	}
 	if key.negated {

@@ -21,6 +21,8 @@ type domain struct {
 	width  int // of a key; 0 if keys vary in length
 	signed bool
 	scale  int // an integer counts units of 10^-scale: of one, or of a second
+	// countScale is the scale of the units that a bare number counts, beside a duration.
+	countScale int
 }
 
 // A class says which literals a domain takes.
@@ -81,7 +83,7 @@ func domainOf(f *schema.Field) (domain, bool) {
 	case *arrow.TimestampType:
 		d.class, d.scale = timestamps, 3*int(t.Unit)
 	case *arrow.DurationType:
-		d.class, d.scale = durations, 3*int(t.Unit)
+		d.class, d.scale, d.countScale = durations, 3*int(t.Unit), 3*int(t.Unit)
 	case *arrow.Float16Type, *arrow.Float32Type, *arrow.Float64Type:
 		d.class = floats
 	default:

@@ -75,7 +75,7 @@ func (d domain) nans() keySet {
 
 func (d domain) zeros() span { return span{d.keyOfBits(d.signBit()), d.after(d.keyOfBits(0))} }
 
-// narrow turns a set of floats into the set of the narrower floats that widen to its members.
+// narrow turns a set of floats into the set of the narrower floats, or integers, that widen to its members.
 func (d domain) narrow(s keySet, to domain) (cuts keySet) {
 	keyAt := func(rank int) string { return domain{width: to.width}.keyOfBits(uint64(rank)) }
 	count := 1 << (8 * to.width)
@@ -93,8 +93,11 @@ func (d domain) narrow(s keySet, to domain) (cuts keySet) {
 	return cuts
 }
 
-// widen returns the key of a narrower float's value. A NaN keeps its sign and payload.
+// widen returns the key of a narrower float's value, or an integer's. A NaN keeps its sign and payload.
 func (d domain) widen(key string, from domain) string {
+	if from.class != floats {
+		return d.keyOfBits(d.floatBits(from.literalOf(key)))
+	}
 	raw := uint64(stats.Integer(from.valueOf(key)))
 	magnitude := raw & (from.signBit() - 1)
 	value := float64(math.Float32frombits(uint32(magnitude)))

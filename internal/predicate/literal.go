@@ -37,7 +37,7 @@ func (d domain) locate(l expr.Literal) (span, error) {
 	case d.class == numbers && kind == expr.Number:
 		return d.locateInteger(scaled(l.Text, d.scale)), nil
 	case d.class == durations && kind == expr.Number:
-		return d.locateInteger(scaled(l.Text, 0)), nil
+		return d.locateInteger(scaled(l.Text, d.scale-d.countScale)), nil
 	case d.class == floats && (kind == expr.Number || kind == expr.NaN):
 		return d.only(d.keyOfBits(d.floatBits(l))), nil
 	case d.class == texts && (kind == expr.String || kind == expr.Bytes),
