@@ -105,7 +105,9 @@ func (s *sample) isUnderPreamble(at int) bool {
 		case r.filled*2 <= s.width:
 			ok = likely || names && r.filled == 1 && strings.Contains(first, " ")
 		default:
-			ok = proven && (strings.HasPrefix(first, "# ") || strings.HasSuffix(first, ":") || gap && at == 2)
+			title := at == 2 && strings.Contains(strings.Join(r.values, ""), " ")
+			detail := s.rows[0].filled == 1 && r.endsBlank()
+			ok = proven && (strings.HasPrefix(first, "# ") || strings.HasSuffix(first, ":") || gap && (title || detail))
 		}
 		if !ok {
 			return false

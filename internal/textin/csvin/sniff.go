@@ -31,12 +31,12 @@ type row struct {
 type sample struct {
 	Dialect
 	rows  []row
-	width int     // that most cells are in rows of, among rows of more than one
+	width int     // that most cells are in rows of, among rows of more than one if there are any
 	score float64 // the share of rows that have the most common such width
 }
 
 func newSample(c *chunk.Chunk, start int, d Dialect) *sample {
-	s, scan := &sample{Dialect: d}, scanner{Dialect: d, text: c.Text, at: start}
+	s, scan := &sample{Dialect: d, width: 1}, scanner{Dialect: d, text: c.Text, at: start}
 	counts, used := map[int]int{}, 0
 	for scan.at < len(c.Text) && used < sampleRows {
 		r := row{start: scan.at}

@@ -19,6 +19,7 @@ const (
 	noQuick quick = iota
 	quickText
 	quickInt64
+	quickUint64
 	quickInt32
 	quickDouble
 	quickBoolean
@@ -40,6 +41,8 @@ func (b *Builder) setLeaf(leaf *infer.Leaf) {
 		b.quick = quickText
 	case id == arrow.INT64:
 		b.quick = quickInt64
+	case id == arrow.UINT64:
+		b.quick = quickUint64
 	case id == arrow.INT32:
 		b.quick = quickInt32
 	case id == arrow.FLOAT64 && (!verify || leaf.MarkIsSettled()):
@@ -77,6 +80,11 @@ func (b *Builder) Add(text []byte, origin scalar.Origin) error {
 			b.add64(uint64(value))
 			return nil
 		}
+	case quickUint64:
+		if value, ok := scalar.PlainUnsigned(text); ok && origin != scalar.String {
+			b.add64(value)
+			return nil
+		}
 	case quickInt32:
 		if value, ok := scalar.PlainInteger(text); ok && int64(int32(value)) == value {
 			b.add32(uint32(value))
@@ -88,7 +96,7 @@ func (b *Builder) Add(text []byte, origin scalar.Origin) error {
 			return nil
 		}
 	case quickBoolean:
-		if value := string(text) == "true"; (value || string(text) == "false") && origin != scalar.String {
+		if value, traits := scalar.Boolean(text); traits != 0 && origin != scalar.String {
 			b.addBoolean(value)
 			return nil
 		}

@@ -1,29 +1,38 @@
 package scalar
 
 import (
+	"bytes"
 	"math"
 	"math/bits"
+	"strconv"
+
+	"github.com/inlay-go/inlay/internal/pool"
 )
 
-// PlainInteger reads the common case quickly: up to 18 digits, with no sign but a minus and no padding.
-func PlainInteger(text []byte) (value int64, ok bool) {
-	negative := len(text) > 0 && text[0] == '-'
-	if negative {
-		text = text[1:]
-	}
-	if len(text) == 0 || len(text) > 18 || text[0] == '0' && len(text) > 1 {
+// PlainUnsigned reads the common case quickly: digits that fit 64 bits, with no sign and no padding.
+func PlainUnsigned(text []byte) (value uint64, ok bool) {
+	const largest = "18446744073709551615"
+	if len(text) == 0 || text[0] == '0' && len(text) > 1 ||
+		len(text) >= len(largest) && (len(text) > len(largest) || string(text) > largest) {
 		return 0, false
 	}
 	for _, c := range text {
 		if !isDigit(c) {
 			return 0, false
 		}
-		value = value*10 + int64(c-'0')
-	}
-	if negative {
-		value = -value
+		value = value*10 + uint64(c-'0')
 	}
 	return value, true
+}
+
+// PlainInteger is PlainUnsigned with perhaps a minus.
+func PlainInteger(text []byte) (int64, bool) {
+	if len(text) > 0 && text[0] == '-' {
+		value, ok := PlainUnsigned(text[1:])
+		return -int64(value), ok && value <= -math.MinInt64
+	}
+	value, ok := PlainUnsigned(text)
+	return int64(value), ok && value <= math.MaxInt64
 }
 
 // plainDecimal is digits times ten to the minus places.
@@ -71,11 +80,11 @@ var powersOfFive = func() (powers [maxPlaces + 1]uint64) {
 	return powers
 }()
 
-// PlainFloat reads the common case quickly: no exponent, no groups, and no more digits than a double keeps.
+// PlainFloat reads the common case quickly: no groups, and no more digits than a double keeps.
 func PlainFloat(text []byte, mark byte) (value float64, ok bool) {
 	var d plainDecimal
 	if !d.parse(text, mark) {
-		return 0, false
+		return plainScientific(text, mark)
 	}
 	if d.digits < 1<<53 {
 		value = float64(int64(d.digits)) / math.Pow10(d.places)
@@ -93,6 +102,17 @@ func PlainFloat(text []byte, mark byte) (value float64, ok bool) {
 		value = -value
 	}
 	return value, true
+}
+
+// plainScientific takes a plain number with a point, and a signed exponent of one or two digits.
+func plainScientific(text []byte, mark byte) (float64, bool) {
+	var d plainDecimal
+	at := bytes.LastIndexAny(text, "+-") - 1
+	if mark != '.' || at < 0 || len(text)-at > len("e+00") || text[at]|0x20 != 'e' || !d.parse(text[:at], mark) || d.places == 0 {
+		return 0, false
+	}
+	value, err := strconv.ParseFloat(pool.String(text), 64)
+	return value, err == nil
 }
 
 // Half rounds a float to 16 bits, to the nearest and then to even, unless it is too large for them.

@@ -179,7 +179,9 @@ func (p *Profile) classifyPlain(text []byte) Traits {
 
 func (p *Profile) classifyNumber(text []byte) Traits {
 	var point, comma Number
-	byPoint, byComma := point.Parse(text, '.'), comma.Parse(text, ',')
+	byPoint := point.Parse(text, '.')
+	bare := byPoint && !point.marked && point.groups == 0
+	byComma := bare || comma.Parse(text, ',')
 	n := &point
 	switch {
 	case !byPoint && !byComma:

@@ -24,6 +24,9 @@ func checkNumber(t *testing.T, text string) {
 	if got, ok := PlainInteger([]byte(text)); ok && strconv.FormatInt(got, 10) != text && text != "-0" {
 		t.Fatalf("PlainInteger(%s) = %d", text, got)
 	}
+	if got, ok := PlainUnsigned([]byte(text)); ok && strconv.FormatUint(got, 10) != text {
+		t.Fatalf("PlainUnsigned(%s) = %d", text, got)
+	}
 	var n Number
 	if !n.Parse([]byte(text), '.') || err != nil || n.count > MaxDigits || max(n.scale, -n.scale) > 1000 {
 		return
@@ -47,6 +50,9 @@ func checkNumber(t *testing.T, text string) {
 }
 
 func TestNumbers(t *testing.T) {
+	for _, text := range []string{"9223372036854775808", "-9223372036854775808", "-9223372036854775809", "18446744073709551616", "1.0e+", "1.0e-0x"} {
+		checkNumber(t, text)
+	}
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range 20_000 {
 		value := rng.NormFloat64() * math.Pow10(rng.IntN(24)-8)
