@@ -56,7 +56,7 @@ func TestPlantedFaults(t *testing.T) {
 	floats := oneColumn(t, "x", float64s, `[1, "NaN", 2, 3]`)
 	total := oneColumn(t, "x", float64s, `[1, "NaN", "NaN", "NaN", -0.0, 3]`, inlay.TotalOrderStatistics())
 	lists := oneColumn(t, "x", arrow.ListOf(int64s), `[[1, 9, 8], [], null, [null, 9]]`)
-	none := format.Opt[int64]{}
+	none, long := format.Opt[int64]{}, strings.Repeat("a", 70_000)
 	for _, c := range []struct {
 		name  string
 		file  []byte
@@ -82,6 +82,8 @@ func TestPlantedFaults(t *testing.T) {
 			func(c *chunkParts) { c.alone().Max.V = []byte("b") }, `wrong-bounds: "a ""b"".c" = 'it''s' (1)`, nil},
 		{"a keyword for a name", oneColumn(t, "not", arrow.PrimitiveTypes.Uint64, `[1, 9223372036854775808]`),
 			func(c *chunkParts) { c.alone().Max.V = i64(1) }, `wrong-bounds: "not" = 9223372036854775808 (1)`, nil},
+		{"values that differ only after 64 KiB", oneColumn(t, "x", arrow.BinaryTypes.String, `["`+long+`", "`+long+`b"]`),
+			func(c *chunkParts) { c.alone().Max.V = []byte(long) }, "wrong-bounds: x = '" + long + "b' (1)", nil},
 		{"false boundary order", ints, func(c *chunkParts) { c.index.BoundaryOrder = format.Descending }, "wrong-bounds@1", nil},
 		{"a bound of the wrong length", ints, func(c *chunkParts) { c.stats.Min.V = []byte{1} }, "wrong-bounds", nil},
 		{"the sign of zero in total order", total, func(c *chunkParts) { c.stats.Min.V = f64(0) }, "wrong-bounds", nil},

@@ -13,7 +13,7 @@ import (
 func TestAuditAndRepairHoldNoWholeChunk(t *testing.T) {
 	folder := t.TempDir()
 	input, output := filepath.Join(folder, "in.parquet"), filepath.Join(folder, "out.parquet")
-	writeEvents(t, input, 10_000_000, inlay.RowGroupSize(1<<40, 1<<40))
+	writeEvents(t, input, 20_000_000, inlay.RowGroupSize(1<<40, 1<<40))
 	info, err := os.Stat(input)
 	if err != nil {
 		t.Fatal(err)

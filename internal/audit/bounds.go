@@ -40,7 +40,7 @@ func (j *judge) denyOutside(least, greatest format.Opt[[]byte], legacy bool) {
 func (j *judge) denyBeyond(bound []byte, side int, name string, legacy bool) {
 	beyond := func(value []byte) bool { return j.compare(value, bound) == side }
 	j.deny(func(s *stats.Summary) bool {
-		return s.Extremes.Set && (beyond(s.Extremes.Min) || beyond(s.Extremes.Max))
+		return s.Extremes.Set && (len(bound) >= extremeBytes || beyond(s.Extremes.Min) || beyond(s.Extremes.Max))
 	}, func(def uint8, value []byte) bool {
 		return def == j.MaxDef && !j.isNaN(value) && beyond(value) && (!legacy || j.outsideSigned(value))
 	}, func(found stats.Extremes) Finding {

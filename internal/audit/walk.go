@@ -13,6 +13,10 @@ import (
 	"github.com/inlay-go/inlay/internal/stats"
 )
 
+// extremeBytes is how much of a string a summary keeps as an extreme, since one value can take gigabytes.
+// It is more than any bound that the writer publishes.
+const extremeBytes = 64 << 10
+
 // page is a stored page and, if it is a data page, the truth about it. It is valid until the next.
 type page struct {
 	*column.Page
@@ -84,7 +88,12 @@ func (p *page) summarise() {
 		p.summary.AddFixed(e.Fixed, max(p.column.Node.Width(), 1))
 		return
 	}
-	p.eachDistinct(p.summary.Bound)
+	p.eachDistinct(func(value []byte) {
+		if p.summary.Order == stats.Bytes {
+			value = value[:min(len(value), extremeBytes)]
+		}
+		p.summary.Bound(value)
+	})
 	for _, value := range e.Bytes {
 		p.summary.UnencodedBytes += int64(len(value))
 	}
