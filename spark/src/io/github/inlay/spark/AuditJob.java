@@ -79,12 +79,14 @@ public final class AuditJob {
   }
 
   private static List<JsonNode> repair(Inlay inlay, String file) {
-    return unlessRefused(
-        file,
+    Step once =
         f -> {
           inlay.run(List.of("repair", "--in-place"), List.of(f));
           return List.of(Inlay.JSON.createObjectNode().put("file", f));
-        });
+        };
+    List<JsonNode> outcome = unlessRefused(file, once);
+    // Reading an object fails if a twin of this task replaces it meanwhile. The new one is sound.
+    return outcome.get(0).has("error") ? unlessRefused(file, once) : outcome;
   }
 
   /** A file that the command refuses goes into the report. A child that dies fails the task. */
