@@ -1,2 +1,14 @@
 // Package inlay reads and writes Parquet files.
+//
+// [Open] a file and [File.Scan] it into Arrow batches, or read Go structs with [ReadFile] and [Rows].
+// Options choose the columns ([Select]) and the rows ([Where], [RowRange], [Limit]); what is not
+// chosen is not read. A filter returns exactly the rows that testing each one would, whatever NaNs,
+// nesting or a careless writer did to the statistics.
+//
+// [NewWriter] writes Arrow batches, and [WriteFile] and [NewRowWriter] write Go structs.
+//
+// A value arrives exactly, or an [Error] says which value and why. No input causes a panic.
+//
+// Package filter makes filters, dataset reads many files as one table, and audit finds and mends
+// misleading statistics. Packages inlayproto, inlayavro, inlaythrift and inlays3 each add one dependency.
 package inlay
