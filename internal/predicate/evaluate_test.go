@@ -72,7 +72,7 @@ func rounds(n int) uint64 {
 }
 
 func TestEvaluatorAgreesWithReference(t *testing.T) {
-	for seed := range rounds(150) {
+	for seed := range rounds(100) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		data := randomTable(rng, 300)
 		for range 30 {

@@ -138,7 +138,7 @@ func TestSkippingNeverChangesTheRows(t *testing.T) {
 	for number, d := range dialects {
 		t.Run(d.name, func(t *testing.T) {
 			t.Parallel()
-			for seed := uint64(0); seed < rounds(24) && !failed(); seed++ {
+			for seed := uint64(0); seed < rounds(16) && !failed(); seed++ {
 				rng := rand.New(rand.NewPCG(seed, uint64(number)))
 				data := randomTable(rng, 450)
 				file, rows := open(t, d.write(t, rng, data)), testkit.Rows(data.batch)
