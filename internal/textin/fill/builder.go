@@ -195,9 +195,8 @@ func (b *Builder) finish() arrow.ArrayData {
 		b.offsets = append(b.offsets, 0, 0, 0, 0)
 	}
 	if b.id() == arrow.BOOL {
-		b.data = packBits(b.data)
-	}
-	if b.Field.Kind == schema.Leaf && b.id() != arrow.NULL {
+		buffers, b.data = append(buffers, packBits(b.data)), b.data[:0]
+	} else if b.Field.Kind == schema.Leaf && b.id() != arrow.NULL {
 		buffers = append(buffers, handOver(&b.data))
 	}
 	defer pool.Release(buffers...)
@@ -224,12 +223,13 @@ func handOver(buffer *[]byte) *memory.Buffer {
 	return pool.Recycled.Wrap(full)
 }
 
-// packBits turns bytes of 0 and 1 into a bitmap, in place.
-func packBits(flags []byte) []byte {
-	n := (len(flags) + 7) / 8
-	flags = append(flags, make([]byte, 7)...)
-	for i := range n {
-		flags[i] = byte(binary.LittleEndian.Uint64(flags[i*8:]) * 0x0102040810204080 >> 56)
+// packBits turns bytes of 0 and 1 into a bitmap.
+func packBits(flags []byte) *memory.Buffer {
+	bitmap := pool.Get((len(flags) + 7) / 8)
+	for i := range bitmap {
+		var eight [8]byte
+		copy(eight[:], flags[i*8:])
+		bitmap[i] = byte(binary.LittleEndian.Uint64(eight[:]) * 0x0102040810204080 >> 56)
 	}
-	return flags[:n]
+	return pool.Recycled.Wrap(bitmap)
 }
