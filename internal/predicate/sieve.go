@@ -3,6 +3,7 @@ package predicate
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/inlay-go/inlay/internal/kernel"
 	"github.com/inlay-go/inlay/internal/pool"
@@ -60,7 +61,7 @@ func (t *test) sieveArcs128(s *scratch, keep []uint64, v vector) {
 	s.release(failed)
 }
 
-// newMembership returns keys.has, or where the set or its complement is a list of values, a hash lookup.
+// newMembership returns keys.has, or where the set or its complement is a list of values, a lookup in that.
 func (t *test) newMembership() func(key string) bool {
 	listed, wanted := t.keys, true
 	if t.keys.has(t.bottom()) && t.keys.has(t.after(t.bottom())) {
@@ -69,6 +70,8 @@ func (t *test) newMembership() func(key string) bool {
 	keys, finite := t.enumerate(listed, 4*len(listed))
 	if !finite {
 		return t.keys.has
+	} else if len(keys) <= maxPasses/2 {
+		return func(key string) bool { return slices.Contains(keys, key) == wanted }
 	}
 	members := make(map[string]struct{}, len(keys))
 	for _, key := range keys {
