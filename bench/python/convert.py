@@ -15,7 +15,8 @@ def print_rows(source: Path, extension: str) -> None:
     rows = duckdb.read_parquet(str(source))
     form = "csv" if extension == "csv" else "json"
     for suffix, count in ("", len(rows)), ("-tenth", len(rows) // 10):
-        path, draft = source.with_name(f"{source.stem}{suffix}.{extension}"), source.with_suffix(".part")
+        path = source.with_name(f"{source.stem}{suffix}.{extension}")
+        draft = source.with_suffix(".part")
         if not path.exists():
             duckdb.execute(
                 f"copy (from read_parquet($source) limit {count}) to $draft (format {form})",
