@@ -23,13 +23,11 @@ import (
 //
 // The list is fixed by Open. A file that changes after the dataset first read it gives [ErrChanged].
 type Dataset struct {
-	sealed
+	seal.Seal
 	ctx     context.Context // for the methods that take none
 	table   *fileset.Table
 	opening []inlay.OpenOption
 }
-
-type sealed = seal.Seal
 
 var _ inlay.Scanner = (*Dataset)(nil)
 

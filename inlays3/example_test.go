@@ -7,7 +7,6 @@ import (
 	"net/http/httptest"
 	"os"
 
-
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/dataset"
 	"github.com/inlay-go/inlay/inlays3"

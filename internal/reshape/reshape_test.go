@@ -46,7 +46,7 @@ func TestGatherPicksTheRows(t *testing.T) {
 
 func fromJSON(t *testing.T, kind arrow.DataType, values string) arrow.Array {
 	t.Helper()
-	parsed, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(values), array.WithUseNumber())
+	parsed, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(values))
 	if err != nil {
 		t.Fatal(err)
 	}
