@@ -12,12 +12,14 @@ var periods = func() (shuffles [64][64]byte) {
 	return shuffles
 }()
 
-func hasSnappyVector() bool { return best == tierAVX512 }
+func hasSnappyVector() bool { return best > tierGo }
 
 func snappyVector(dst []byte, d int, src []byte, s int) (written, read int) {
 	room, size := len(dst)-64, len(src)-128
 	if d > room || s > size {
 		return d, s
+	} else if best == tierAVX2 {
+		return snappyAVX2(&dst[0], d, room, &src[0], s, size)
 	}
 	return snappyAVX512(&dst[0], d, room, &src[0], s, size, &periods)
 }

@@ -6,3 +6,6 @@ package kernel
 
 //go:noescape
 func snappyAVX512(dst *byte, d int, room int, src *byte, s int, size int, periods *[64][64]byte) (written int, read int)
+
+//go:noescape
+func snappyAVX2(dst *byte, d int, room int, src *byte, s int, size int) (written int, read int)
