@@ -146,7 +146,7 @@ func TestFromArrowAnnotates(t *testing.T) {
 }
 
 func TestFromArrowRefuses(t *testing.T) {
-	deep := arrow.DataType(arrow.PrimitiveTypes.Int8)
+	deep := arrow.PrimitiveTypes.Int8
 	for range 130 {
 		deep = arrow.ListOf(deep)
 	}

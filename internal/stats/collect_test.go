@@ -80,7 +80,7 @@ func TestTruncatedBoundsStillBound(t *testing.T) {
 				s.MinExact != format.Some(bytes.Equal(s.Min.V, value)) || s.MaxExact != format.Some(bytes.Equal(s.Max.V, value)) {
 				t.Fatalf("%q is given %+v", value, s)
 			}
-			if len(pieces) > 4 && !(utf8.Valid(s.Min.V) && utf8.Valid(s.Max.V)) {
+			if len(pieces) > 4 && (!utf8.Valid(s.Min.V) || !utf8.Valid(s.Max.V)) {
 				t.Fatalf("%q is given %q and %q", value, s.Min.V, s.Max.V)
 			}
 			if bytes.HasPrefix(value, []byte("a")) && max(len(s.Min.V), len(s.Max.V)) > truncatedBound+1 {

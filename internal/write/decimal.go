@@ -20,7 +20,8 @@ type wide [4]uint64
 // convertDecimals checks decimals against a column's precision, and lays them out as it stores them.
 func convertDecimals(s *scratch, values encoding.Dense, from arrow.DecimalType, to *schema.Node) (encoding.Dense, *badValue) {
 	limit := wide(decimal256.GetScaleMultiplier(int(to.Logical.Precision)).Array())
-	stored, fit := encoding.Dense{Width: to.Width()}, 0
+	stored := encoding.Dense{Width: to.Width()}
+	var fit int
 	switch to.Type {
 	case format.Int32:
 		stored.Data, fit = narrowDecimals[int32](s, values, limit[0])

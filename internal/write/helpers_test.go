@@ -40,7 +40,7 @@ func rounds(usual int) int {
 }
 
 func fromJSON(kind arrow.DataType, text string) arrow.Array {
-	values, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(text), array.WithUseNumber())
+	values, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(text))
 	return must(values, err)
 }
 

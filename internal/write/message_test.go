@@ -37,7 +37,7 @@ func TestDremelExampleGetsItsPublishedLevels(t *testing.T) {
 		chunk, got := chunkOf(file, 0, leaf), ""
 		for page, err := range chunk.Pages() {
 			entries := must(chunk.NewInspector().Decode(must(page, err)))
-			got += fmt.Sprint(entries.Rep, entries.Def)
+			got += fmt.Sprintf("%d %d", entries.Rep, entries.Def)
 		}
 		if got != want {
 			t.Errorf("%v: got %s, want %s", chunk.Column, got, want)

@@ -60,7 +60,7 @@ func (s *shredder) run() {
 		return
 	}
 	anyDied, optional := f.liveCount() < live, s.field.Defined > f.depth
-	if anyDied && !(optional && s.field.Nullable) {
+	if anyDied && (!optional || !s.field.Nullable) {
 		for slot := range f.deadSlots() {
 			if parentLive == nil || kernel.Bit(parentLive, slot) {
 				s.err = &slotError{slot, errRequired}

@@ -157,11 +157,7 @@ func (w *Writer) check(batch arrow.RecordBatch) error {
 func (w *Writer) nextPiece(batch arrow.RecordBatch, from int) (rows, size int) {
 	rows = int(min(batch.NumRows()-int64(from), w.groupRows-w.rows, pieceRows))
 	for room := int(min(w.groupBytes-w.buffered, pieceBytes)); ; rows = max(1, min(rows*7/8, rows*room/size)) {
-		size = 0
-		for _, array := range batch.Columns() {
-			size += weigh(array.Data(), from, rows)
-		}
-		switch {
+		switch size = Weight(batch, from, rows); {
 		case size <= room, rows == 1 && (w.rows == 0 || int64(size) <= w.groupBytes-w.buffered):
 			return rows, size
 		case rows == 1:
