@@ -93,7 +93,7 @@ func (s *Sink[X]) adopt(builder func(int) array.Builder) {
 
 func (s *Sink[X]) grow(bytes int64) error {
 	if s.owner.bytes += bytes; s.owner.bytes > s.owner.limit {
-		return fault.InColumn(fault.Limit("the values take over %d MiB in one batch", s.owner.limit>>20), s.path.String())
+		return fault.InColumn(fault.Limit("the values take over %d MiB in one batch", s.owner.limit>>20), s.String())
 	}
 	return nil
 }

@@ -56,7 +56,7 @@ func Column(name string, kind arrow.DataType) arrow.Field {
 // Batch parses a JSON array of rows.
 func Batch(t testing.TB, rows string, columns ...arrow.Field) arrow.RecordBatch {
 	t.Helper()
-	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(columns, nil), strings.NewReader(rows), array.WithUseNumber())
+	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(columns, nil), strings.NewReader(rows))
 	if err != nil {
 		t.Fatal(err)
 	}
