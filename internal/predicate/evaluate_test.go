@@ -51,7 +51,7 @@ func matches(t testing.TB, e filter.Expr, order filter.Order, batch arrow.Record
 // batchOf returns a batch with one column, x.
 func batchOf(t testing.TB, kind arrow.DataType, json string) arrow.RecordBatch {
 	t.Helper()
-	values, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(json), array.WithUseNumber())
+	values, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(json))
 	if err != nil {
 		t.Fatal(err)
 	}
