@@ -23,11 +23,14 @@ import (
 //
 // The list is fixed by Open. A file that changes after the dataset first read it gives [ErrChanged].
 type Dataset struct {
-	seal.Seal
+	sealed                  //nolint:unused // inlay.Scanner needs its method
 	ctx     context.Context // for the methods that take none
 	table   *fileset.Table
 	opening []inlay.OpenOption
 }
+
+// sealed keeps the embedded field unexported.
+type sealed = seal.Seal //nolint:unused // inlay.Scanner needs its method
 
 var _ inlay.Scanner = (*Dataset)(nil)
 
