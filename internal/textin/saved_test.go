@@ -36,8 +36,9 @@ func encoded(e encoding.Encoding, text string) string {
 func gzipped(text string) string {
 	var b bytes.Buffer
 	w := gzip.NewWriter(&b)
-	w.Write([]byte(text))
-	w.Close()
+	if _, err := w.Write([]byte(text)); err != nil || w.Close() != nil {
+		panic("compressing failed")
+	}
 	return b.String()
 }
 

@@ -91,9 +91,10 @@ func (b *Builder) parseFloat(text []byte) bool {
 		ok = traits != 0
 	}
 	encoded := math.Float64bits(value)
-	if b.width == 4 {
+	switch b.width {
+	case 4:
 		encoded = uint64(math.Float32bits(float32(value)))
-	} else if b.width == 2 {
+	case 2:
 		half, fits := scalar.Half(value)
 		encoded, ok = uint64(half), ok && fits
 	}

@@ -108,7 +108,7 @@ func (c *cursor) offset() (nanos int64, ok bool) {
 		return 0, false
 	}
 	hours, digits := c.number()
-	minutes := int64(0)
+	var minutes int64
 	if digits == 4 {
 		hours, minutes, digits = hours/100, int64(hours%100), 2
 	} else {

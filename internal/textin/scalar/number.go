@@ -51,8 +51,9 @@ func (n *Number) Parse(text []byte, mark byte) bool {
 	end := digitsAt(text, 0)
 	n.padded = end > 1 && text[0] == '0'
 	n.takeDigits(text[:end])
-	seen, rest, ok := end, text[end:], true
+	seen, rest := end, text[end:]
 	if len(rest) > 3 && rest[0] != mark && end > 0 && end <= 3 && text[0] != '0' {
+		var ok bool
 		if rest, ok = n.takeGroups(rest, mark, end); !ok {
 			return false
 		}
