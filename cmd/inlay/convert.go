@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync/atomic"
 
@@ -17,6 +18,10 @@ import (
 	"github.com/inlay-go/inlay/internal/stream"
 	"github.com/inlay-go/inlay/internal/text"
 )
+
+// rewriteGCPercent keeps a long rewrite from growing into the collector's usual headroom.
+// Its heap is buffers without pointers, so collecting often costs little.
+const rewriteGCPercent = 25
 
 type conversion struct {
 	selection selectionFlags
@@ -78,7 +83,11 @@ func (c *conversion) run(ctx context.Context, inputs []string, output string) er
 		return err
 	}
 	defer input.Close()
-	if _, once := input.(*streamTable); !once && !options.Filter.IsSet() && isTerminal(os.Stderr) {
+	_, once := input.(*streamTable)
+	if !once && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(rewriteGCPercent)
+	}
+	if !once && !options.Filter.IsSet() && isTerminal(os.Stderr) {
 		counting := *options
 		counting.Metrics = nil
 		expected, _ := input.Count(ctx, &counting) // the scan meets the same error
