@@ -60,8 +60,11 @@ func FuzzVariant(f *testing.F) {
 		if err != nil {
 			return
 		}
-		once := must(encodeVariant(reflect.ValueOf(first)))
-		second, err := once.decode()
+		once, err := encodeVariant(reflect.ValueOf(first))
+		if err != nil && strings.Contains(err.Error(), "does not fit") {
+			return // dates reach further than timestamps
+		}
+		second, err := must(once, err).decode()
 		if err != nil {
 			t.Errorf("%v comes back as %v, %v", first, second, err)
 		}
