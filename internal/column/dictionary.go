@@ -78,29 +78,31 @@ func openDictionary(p *pager, page *Page) (values encoding.Values, data []byte, 
 
 func (d *dictionary) decode(p *pager) error {
 	values, data, err := openDictionary(p, &p.page)
-	form := formOf(p.chunk.Column)
-	if form.views && err == nil {
-		d.buffers = []*memory.Buffer{p.chunk.Group.Memory.Wrap(data)}
-	} else {
-		defer pool.Put(data)
-	}
+	defer func() { pool.Put(data) }()
 	if err != nil {
 		return err
 	}
+	column, form := p.chunk.Column, formOf(p.chunk.Column)
 	strings, _ := values.(*encoding.Strings)
-	if strings != nil {
-		strings.Text = isText(p.chunk.Column.Field.Type)
-	}
 	d.count = int(p.page.Header.NumValues)
-	room := pool.Get(d.count * form.stored)
-	stored, err := values.Next(room, d.count)
-	if d.values = room; err != nil || form.convert == nil {
-		copy(room, stored)
-		return err
+	if column.Node.Width() == 0 { // other values lie in the page as they are decoded
+		if d.values = pool.Get(d.count * form.stored); strings != nil {
+			strings.Text = isText(column.Field.Type)
+		}
 	}
-	defer pool.Put(room)
-	d.values = pool.Get(d.count * form.width)
-	return form.convert(d.values, stored, strings)
+	stored, err := values.Next(d.values, d.count)
+	switch {
+	case err != nil:
+	case form.convert != nil:
+		defer pool.Put(d.values)
+		d.values = pool.Get(d.count * form.width)
+		err = form.convert(d.values, stored, strings)
+	case form.views:
+		d.buffers, data = []*memory.Buffer{p.chunk.Group.Memory.Wrap(data)}, nil
+	case d.values == nil:
+		d.values, data = data[:len(stored)], nil
+	}
+	return err
 }
 
 // data returns the entries as a type. The result is the same each time, and belongs to the dictionary.

@@ -83,7 +83,7 @@ func (p *pager) fetch(offset int64, n, extra int) ([]byte, error) {
 		reader, end = group.File.Reader, max(end, min(p.wanted, offset+readAhead))
 	}
 	n = max(n, int(min(end, p.chunk.Extent().End())-offset))
-	if old := p.buffer; n+pool.Slack > cap(old) {
+	if old := p.buffer; n+pool.Slack > cap(old) || cap(old) > 2*max(n, readAhead) { // as after a large dictionary
 		defer pool.Put(old)
 		p.buffer = pool.Get(n)
 	}

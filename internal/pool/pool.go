@@ -17,7 +17,8 @@ const (
 	// largest is the size above which buffers are left to the collector, lest one odd page pin its memory.
 	largest = 64 << 20
 	// stepShift gives each doubling four sizes, which wastes a tenth on average.
-	stepShift = 2
+	stepShift    = 2
+	spareClasses = 3
 )
 
 var classes [(27 - smallestShift) << stepShift]sync.Pool
@@ -38,8 +39,12 @@ func Get(n int) []byte {
 	if capacity > largest {
 		return Fresh(n)
 	}
-	if first, ok := classes[class].Get().(*byte); ok {
-		return unsafe.Slice(first, capacity)[:n]
+	// An idle buffer that is a little too large keeps the pool smaller than a new one would.
+	for i, size := 0, capacity; i <= spareClasses && size <= largest; i++ {
+		if first, ok := classes[class+i].Get().(*byte); ok {
+			return unsafe.Slice(first, size)[:n]
+		}
+		_, size = classOf(size + 1)
 	}
 	return Fresh(capacity - Slack)[:n]
 }

@@ -15,11 +15,12 @@ import (
 	"github.com/inlay-go/inlay/internal/source"
 )
 
+// A window is halved until it has the usual size, which stays in the processor's cache. It keeps the usual
+// rows, which make a task worth its scheduling, unless it would then be larger than the largest.
 const (
-	// windowBytes is the estimated size at which a window gets fewer rows than the default.
-	windowBytes = 64 << 20
-	// fewestWindowRows keeps the cost of scheduling small when batches are. A window is then several batches.
-	fewestWindowRows = 4096
+	usualWindowBytes   = 4 << 20
+	usualWindowRows    = 16384
+	largestWindowBytes = 64 << 20
 )
 
 // rowGroup is a row group's share of a scan.
@@ -62,10 +63,23 @@ func (p *plan) prepare(ctx context.Context, g *rowGroup) error {
 			return err
 		}
 	}
-	if g.windowRows = max(1, min(DefaultBatchSize, int(windowBytes/(1+g.rowBytes[filterStage]+g.rowBytes[leafStage])))); p.batchSize > 0 {
-		g.windowRows = p.batchSize * max(1, min(g.windowRows, fewestWindowRows)/p.batchSize)
-	}
+	g.windowRows = p.windowRows(1 + g.rowBytes[filterStage] + g.rowBytes[leafStage])
 	return p.prefetch(ctx, g)
+}
+
+// windowRows chooses the length of windows whose rows have an estimated size.
+func (p *plan) windowRows(rowBytes float64) int {
+	rows := DefaultBatchSize
+	// A filter thins windows out, so they stay as long as they safely can.
+	for size := rowBytes * float64(rows); rows > 1; rows, size = rows/2, size/2 {
+		if size <= usualWindowBytes || size <= largestWindowBytes && (rows <= usualWindowRows || len(p.conjuncts) > 0) {
+			break
+		}
+	}
+	if p.batchSize > 0 {
+		return p.batchSize * max(1, min(rows, usualWindowRows)/p.batchSize)
+	}
+	return rows
 }
 
 // pageMemory says who owns decompressed pages. Only views let them reach the caller.

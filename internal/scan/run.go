@@ -28,9 +28,9 @@ const (
 
 const (
 	// budgetPerWorker is the estimated bytes of open windows, in each stage, that keep a worker busy.
-	budgetPerWorker = 12 << 20
+	budgetPerWorker = 6 << 20
 	// windowsPerWorker bounds windows that cost next to nothing.
-	windowsPerWorker = 32
+	windowsPerWorker = 12
 )
 
 type window struct {
