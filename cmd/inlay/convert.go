@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"runtime/debug"
 	"slices"
 	"sync/atomic"
 
@@ -18,10 +17,6 @@ import (
 	"github.com/inlay-go/inlay/internal/stream"
 	"github.com/inlay-go/inlay/internal/text"
 )
-
-// rewriteGCPercent keeps a long rewrite from growing into the collector's usual headroom.
-// Its heap is buffers without pointers, so collecting often costs little.
-const rewriteGCPercent = 25
 
 type conversion struct {
 	selection selectionFlags
@@ -84,9 +79,6 @@ func (c *conversion) run(ctx context.Context, inputs []string, output string) er
 	}
 	defer input.Close()
 	_, once := input.(*streamTable)
-	if !once && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(rewriteGCPercent)
-	}
 	if !once && !options.Filter.IsSet() && isTerminal(os.Stderr) {
 		counting := *options
 		counting.Metrics = nil

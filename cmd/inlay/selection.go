@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -80,8 +82,15 @@ func (s *selectionFlags) open(ctx context.Context, names []string) (table, *scan
 			return nil, nil, err
 		}
 	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(streamingGCPercent)
+	}
 	return input, &options, nil
 }
+
+// streamingGCPercent keeps a long run from growing into the collector's usual headroom.
+// The heap is then buffers without pointers, so collecting often costs little.
+const streamingGCPercent = 20
 
 // filter parses --where, which has to wait until --max-filter-depth is known.
 func (s *selectionFlags) filter() (all expr.Tree, err error) {
