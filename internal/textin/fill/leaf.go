@@ -91,7 +91,7 @@ func (b *Builder) Add(text []byte, origin scalar.Origin) error {
 			return nil
 		}
 	case quickDouble:
-		if value, ok := scalar.PlainFloat(text, b.leaf.Mark); ok && origin != scalar.String {
+		if value, ok := scalar.PlainFloat(text, b.leaf.Mark, b.seen != nil); ok && origin != scalar.String {
 			b.add64(math.Float64bits(value))
 			return nil
 		}

@@ -2,6 +2,7 @@ package scalar
 
 import (
 	"bytes"
+	"math"
 	"math/bits"
 	"strconv"
 
@@ -223,15 +224,30 @@ const (
 	safeExponent = 300
 )
 
-// fitsDouble reports whether a double loses nothing of n.
+// fitsDouble reports whether n is how its nearest double prints: in the fewest digits that name it, or in 17 or more.
 func (n *Number) fitsDouble() bool {
-	printed := n.scientific || n.scale > moneyPlaces
-	if size := n.count + n.exponent; n.count == 0 ||
-		max(size, -size) < safeExponent && (n.count <= safeDigits || n.count <= doubleDigits && printed) {
+	if size := n.count + n.exponent; n.count == 0 || n.count <= safeDigits && max(size, -size) < safeExponent {
 		return true
 	}
 	value, ok := n.Float(64)
-	return ok && n.count <= MaxDigits && (n.spells(value, -1) || printed && n.spells(value, n.count-1))
+	if !ok || n.count > MaxDigits {
+		return false
+	}
+	if n.spells(value, -1) {
+		return true
+	}
+	if !n.scientific && n.scale <= moneyPlaces {
+		return false
+	}
+	if d := (plainDecimal{places: -n.exponent}); n.count <= doubleDigits && d.places > 0 && d.places <= maxPlaces {
+		for _, digit := range n.digits[:n.count] {
+			d.digits = d.digits*10 + uint64(digit)
+		}
+		if d.isPrintOf(math.Abs(value)) { // which knows of halfway cases
+			return true
+		}
+	}
+	return n.spells(value, doubleDigits-1) || n.count > doubleDigits && n.spells(value, n.count-1)
 }
 
 // spells reports whether value, printed with so many places after its first digit, gives n again.

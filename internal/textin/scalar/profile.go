@@ -162,7 +162,7 @@ func (p *Profile) classifyLiteral(text []byte) Traits {
 // classifyPlain is the quick way through the common case. It returns zero for any other.
 func (p *Profile) classifyPlain(text []byte) Traits {
 	var d plainDecimal
-	if !d.parse(text, '.') {
+	if !d.parse(text, '.') || d.digits >= 1e15 && !p.Traits.Any(BeyondDouble) && !d.isPrintOf(d.magnitude()) {
 		return 0
 	}
 	traits := IsNumber | when(d.negative && d.digits != 0, Negative)

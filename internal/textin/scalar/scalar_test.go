@@ -1,12 +1,14 @@
 package scalar
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/big"
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -18,7 +20,7 @@ import (
 // checkNumber holds each way of reading a number to strconv and math/big.
 func checkNumber(t *testing.T, text string) {
 	want, err := strconv.ParseFloat(text, 64)
-	if got, ok := PlainFloat([]byte(text), '.'); ok && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
+	if got, ok := PlainFloat([]byte(text), '.', false); ok && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
 		t.Fatalf("PlainFloat(%s) = %v, want %v", text, got, want)
 	}
 	if got, ok := PlainInteger([]byte(text)); ok && strconv.FormatInt(got, 10) != text && text != "-0" {
@@ -64,6 +66,68 @@ func TestNumbers(t *testing.T) {
 		var n Number
 		if text := strconv.FormatFloat(value, "fe"[rng.IntN(2)], -1, 64); !n.Parse([]byte(text), '.') || !n.fitsDouble() {
 			t.Fatalf("%s is not taken for a double", text)
+		}
+	}
+}
+
+// printedBy is the plain reference for fitsDouble, in exact arithmetic.
+func printedBy(text string, value float64) bool {
+	rational := func(text string) *big.Rat {
+		r, _ := new(big.Rat).SetString(text)
+		return r
+	}
+	written, exact := rational(text), new(big.Rat).SetFloat64(value)
+	for _, places := range []int{-1, doubleDigits - 1} {
+		printed := rational(strconv.FormatFloat(value, 'e', places, 64))
+		mirrored := new(big.Rat).Sub(new(big.Rat).Add(exact, exact), printed) // the other of two equally near
+		if written.Cmp(printed) == 0 || written.Cmp(mirrored) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+type firstLine struct{}
+
+func (firstLine) Line() int64 { return 1 }
+
+func TestDoublesChangeNoDigits(t *testing.T) {
+	check := func(text string, want bool) {
+		for _, spelled := range []string{text, "-" + text, strings.Replace(text, ".", ",", 1)} {
+			var p Profile
+			if p.Observe([]byte(spelled), Cell, true, firstLine{}); p.Traits.Any(BeyondDouble) == want {
+				t.Fatalf("%s is a double: want %t", spelled, want)
+			}
+		}
+		if _, ok := PlainFloat([]byte(text), '.', true); ok && !want {
+			t.Fatalf("PlainFloat changes the digits of %s", text)
+		}
+	}
+	for text, want := range map[string]bool{
+		"0.30000000000000004": true, "0.10000000000000001": true, "1.0000000000000001e-01": true, "1.000000000000000056e-01": true,
+		"0.50000381469726562": true, "0.50000381469726563": true, "1.000000000000000": true, "4.9406564584124654e-324": true,
+		"0.30000000000000005": false, "0.10000000000000002": true, "1.0000000000000001": false, "8.199999999999999": false,
+		"9.007199254740993e+15": false, "9.0000000000000001e-30": false, "4.9e-324": false,
+	} {
+		check(text, want)
+	}
+	rng := rand.New(rand.NewPCG(3, 3))
+	for range 4000 {
+		value := (1 + 9*rng.Float64()) * math.Pow10(rng.IntN(18)-8)
+		if rng.IntN(3) == 0 {
+			value = float64(float32(value))
+		} else if rng.IntN(2) == 0 {
+			value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'e', 14, 64), 64)
+		}
+		text := []byte(strconv.FormatFloat(value, 'e', 15+rng.IntN(2), 64))
+		if rng.IntN(2) == 0 {
+			text = strconv.AppendFloat(nil, value, 'g', 16+rng.IntN(2), 64)
+		}
+		if last := bytes.IndexByte(append(text, 'e'), 'e') - 1; rng.IntN(2) == 0 && last > 14 {
+			text[last] = '0' + byte(rng.IntN(10))
+		}
+		if value, _ = strconv.ParseFloat(string(text), 64); len(text) > 15 {
+			check(string(text), printedBy(string(text), value))
 		}
 	}
 }
