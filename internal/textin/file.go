@@ -34,6 +34,17 @@ type file struct {
 	totals    bool
 }
 
+// ReadHead reads the first bytes of a file, enough to tell its format from.
+func ReadHead(r io.Reader) ([]byte, error) {
+	const usual, zstandardBlock = 4 << 10, 128 << 10
+	head, err := io.ReadAll(io.LimitReader(r, usual))
+	if err != nil || !chunk.IsZstandard(head) {
+		return head, err
+	}
+	rest, err := io.ReadAll(io.LimitReader(r, zstandardBlock)) // no text comes out before a block is whole
+	return append(head, rest...), err
+}
+
 // decodedHead returns as much text as the first bytes of a file give.
 func decodedHead(head []byte) []byte {
 	d, err := chunk.NewDecoder(bytes.NewReader(head), nil)

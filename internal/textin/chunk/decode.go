@@ -87,7 +87,7 @@ func (d *Decoder) decompress(r *bufio.Reader) (*bufio.Reader, error) {
 			return nil, fmt.Errorf("decompressing: %w", err)
 		}
 		return bufio.NewReader(&decompressor{from: unzipped}), nil
-	case bytes.HasPrefix(magic, []byte("\x28\xB5\x2F\xFD")):
+	case IsZstandard(magic):
 		unzipped, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
 		if err != nil {
 			return nil, err
@@ -96,6 +96,11 @@ func (d *Decoder) decompress(r *bufio.Reader) (*bufio.Reader, error) {
 		return bufio.NewReader(&decompressor{from: unzipped}), nil
 	}
 	return r, nil
+}
+
+// IsZstandard knows the magic number of a frame, and that of the skippable one that pzstd puts first.
+func IsZstandard(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("\x28\xB5\x2F\xFD")) || bytes.HasPrefix(head, []byte("\x50\x2A\x4D\x18"))
 }
 
 // decompressor says what its errors are about, and repeats them, since peeking drops one.
