@@ -131,3 +131,16 @@ func NthBit(bitmap []uint64, from, to, n int) (position, short int) {
 	}
 	return to, n
 }
+
+// PackFlags turns bytes of 0 and 1 into the bytes of a bitmap, and returns those. They may be packed in place.
+func PackFlags(dst, flags []byte) []byte {
+	const gather = 0x0102040810204080 // moves the low bit of each byte to the top byte
+	dst = dst[:(len(flags)+7)/8]
+	for i := range len(flags) / 8 {
+		dst[i] = byte(binary.LittleEndian.Uint64(flags[8*i:]) * gather >> 56)
+	}
+	if whole := len(flags) &^ 7; whole < len(flags) {
+		dst[whole/8] = byte(wordAt(flags, 8*whole) * gather >> 56)
+	}
+	return dst
+}

@@ -76,3 +76,17 @@ func TestBitmapSearches(t *testing.T) {
 		}
 	}
 }
+
+func TestPackFlagsInPlace(t *testing.T) {
+	g, rng := newGuard(t), rand.New(rand.NewPCG(1, 2))
+	for n := range 100 {
+		flags, want := guarded[byte](g, rng, n), make([]byte, (n+7)/8)
+		for i := range flags {
+			flags[i] &= 1
+			want[i/8] |= flags[i] << (i % 8)
+		}
+		if got := PackFlags(flags, flags); string(got) != string(want) {
+			t.Fatalf("%d flags: got %x, want %x", n, got, want)
+		}
+	}
+}

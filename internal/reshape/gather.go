@@ -66,7 +66,7 @@ func GatherBatch(batches []arrow.RecordBatch, runs Runs) (arrow.RecordBatch, err
 // Gather copies runs of one or more arrays of one type. The result shares no memory with them.
 func Gather(sources []arrow.ArrayData, runs Runs) (arrow.ArrayData, error) {
 	g := gatherer{sources: sources, runs: runs, rows: runs.Rows(), kind: sources[0].DataType()}
-	switch kind := storageOf(g.kind).(type) {
+	switch kind := StorageType(g.kind).(type) {
 	case *arrow.NullType:
 		return array.NewData(g.kind, g.rows, []*memory.Buffer{nil}, nil, g.rows, 0), nil
 	case *arrow.BooleanType:
@@ -83,13 +83,6 @@ func Gather(sources []arrow.ArrayData, runs Runs) (arrow.ArrayData, error) {
 		return g.lists(kind)
 	}
 	return nil, fault.Unsupported("arrays of type %s", g.kind)
-}
-
-func storageOf(kind arrow.DataType) arrow.DataType {
-	if extension, ok := kind.(arrow.ExtensionType); ok {
-		return extension.StorageType()
-	}
-	return kind
 }
 
 type gatherer struct {
@@ -301,7 +294,7 @@ func (g *gatherer) bytes() (arrow.ArrayData, error) {
 		}
 		ends = ends.add(length)
 	})
-	id := storageOf(g.kind).ID()
+	id := StorageType(g.kind).ID()
 	parts, err := ends.encode(id)
 	if err != nil {
 		return nil, err

@@ -8,12 +8,21 @@ import (
 	"github.com/inlay-go/inlay/internal/pool"
 )
 
-func isLarge(id arrow.Type) bool {
+// StorageType looks through extension types.
+func StorageType(kind arrow.DataType) arrow.DataType {
+	if extension, ok := kind.(arrow.ExtensionType); ok {
+		return StorageType(extension.StorageType())
+	}
+	return kind
+}
+
+// HasLargeOffsets reports whether a layout's offsets have 64 bits.
+func HasLargeOffsets(id arrow.Type) bool {
 	return id == arrow.LARGE_STRING || id == arrow.LARGE_BINARY || id == arrow.LARGE_LIST || id == arrow.LARGE_LIST_VIEW
 }
 
 func offsetWidth(id arrow.Type) int {
-	if isLarge(id) {
+	if HasLargeOffsets(id) {
 		return 8
 	}
 	return 4
@@ -24,7 +33,7 @@ func widthOf(kind arrow.DataType) int { return kind.(arrow.FixedWidthDataType).B
 // span returns where a list's elements lie.
 func span(data arrow.ArrayData, row int) (start, length int) {
 	row += data.Offset()
-	kind := storageOf(data.DataType())
+	kind := StorageType(data.DataType())
 	if fixed, ok := kind.(*arrow.FixedSizeListType); ok {
 		return row * int(fixed.Len()), int(fixed.Len())
 	}
@@ -57,7 +66,7 @@ const (
 // ValuesOf looks at an array's type once, for the reading of many values.
 func ValuesOf(data arrow.ArrayData) Values {
 	v := Values{offset: data.Offset(), main: bufferOf(data, 1)}
-	switch kind := storageOf(data.DataType()).(type) {
+	switch kind := StorageType(data.DataType()).(type) {
 	case *arrow.BooleanType:
 		v.layout = bitLayout
 	case arrow.BinaryViewDataType:
@@ -96,7 +105,7 @@ func (v *Values) At(row int) []byte {
 }
 
 func indexAt(data arrow.ArrayData, row int) int {
-	return int(integerAt(data, storageOf(data.DataType()).(*arrow.DictionaryType).IndexType, row))
+	return int(integerAt(data, StorageType(data.DataType()).(*arrow.DictionaryType).IndexType, row))
 }
 
 // integerAt returns a value that is stored as an integer of up to 64 bits. A uint64 keeps its bits.

@@ -131,7 +131,7 @@ func unite(a, b arrow.DataType) arrow.DataType {
 		return a
 	case !isList(a) || !isList(b):
 		return nil
-	case isLarge(a.ID()) || isLarge(b.ID()):
+	case HasLargeOffsets(a.ID()) || HasLargeOffsets(b.ID()):
 		return arrow.LargeListOf(arrow.Null)
 	}
 	return arrow.ListOf(arrow.Null)

@@ -74,7 +74,7 @@ func isExact(kind arrow.DataType) bool {
 }
 
 func widenBytes(a, b arrow.DataType) arrow.DataType {
-	switch text, large := isText(a) && isText(b), isLarge(a.ID()) || isLarge(b.ID()); {
+	switch text, large := isText(a) && isText(b), HasLargeOffsets(a.ID()) || HasLargeOffsets(b.ID()); {
 	case text && large:
 		return arrow.BinaryTypes.LargeString
 	case text:

@@ -18,6 +18,7 @@ import (
 
 	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/pool"
+	"github.com/inlay-go/inlay/internal/reshape"
 )
 
 // IsArrowFile reports whether head starts Arrow's IPC file format, also known as Feather.
@@ -120,10 +121,7 @@ func completeNulls(data arrow.ArrayData) {
 }
 
 func offsetsAscend(data arrow.ArrayData) bool {
-	kind := data.DataType()
-	if extension, ok := kind.(arrow.ExtensionType); ok {
-		kind = extension.StorageType()
-	}
+	kind := reshape.StorageType(data.DataType())
 	switch from, to := data.Offset(), data.Offset()+data.Len()+1; {
 	case kind.ID() == arrow.DICTIONARY:
 		return offsetsAscend(data.Dictionary())
