@@ -29,8 +29,8 @@ func (s *subject) admits(filter bloom.Filter, value []byte) bool {
 	return s.isNaN(value) || filter.Contains(bloom.Hash(value))
 }
 
-// probeBloom looks for a value that the filter denies, and has the judge count its rows from this page on.
-func (j *judge) probeBloom(filter bloom.Filter, p *page) (missed bool) {
+// probeBloom looks for a value that the filter denies, and has the judge count its rows from this part on.
+func (j *judge) probeBloom(filter bloom.Filter, p *part) (missed bool) {
 	var denied []byte
 	p.eachDistinct(func(value []byte) {
 		if !missed && !j.admits(filter, value) {

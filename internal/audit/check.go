@@ -96,6 +96,7 @@ type chunkCheck struct {
 	*subject
 	chunk *column.Chunk
 	whole *judge
+	page  []*judge // of the open page's claims
 	total stats.Summary
 	index pageIndex
 	bloom bloom.Filter // nil once it has missed
@@ -114,7 +115,7 @@ func (c *chunkCheck) run(ctx context.Context, chunk *column.Chunk, o *Options) (
 	if err := c.index.load(c.subject, chunk, report); err != nil {
 		return err
 	}
-	actual, err := walk(ctx, chunk, o, c.checkPage)
+	actual, err := walk(ctx, chunk, o, c)
 	if err != nil {
 		return err
 	}
@@ -124,28 +125,37 @@ func (c *chunkCheck) run(ctx context.Context, chunk *column.Chunk, o *Options) (
 	return nil
 }
 
-func (c *chunkCheck) checkPage(p *page) error {
-	h := &p.Header
-	if !h.Type.IsData() {
-		return nil
+func (c *chunkCheck) startData(p *page) {
+	c.page = c.page[:0]
+	if claims, ok := c.index.next(p); ok {
+		c.page = append(c.page, newJudge(c.subject, "the column index", claims))
 	}
+	if h := &p.Header; h.Statistics.Set {
+		// A judge needs the rows only where nothing repeats.
+		c.page = append(c.page, newJudge(c.subject, "the page header", stats.Claims{Statistics: h.Statistics.V, Rows: int64(h.NumValues)}))
+	}
+}
+
+func (c *chunkCheck) observe(p *part) {
 	if c.bloom != nil && c.whole.probeBloom(c.bloom, p) {
 		c.bloom = nil
 	}
 	c.whole.observe(p)
-	c.total.Merge(&p.summary)
-
-	report, rows := func(f Finding) { c.found.add(p.Index, f) }, p.summary.RepHistogram[0]
-	hold := func(source string, claims stats.Claims) {
-		j := newJudge(c.subject, source, claims)
+	for _, j := range c.page {
 		j.observe(p)
+	}
+}
+
+func (c *chunkCheck) endPage(p *page) error {
+	h := &p.Header
+	if !h.Type.IsData() {
+		return nil
+	}
+	c.total.Merge(&p.summary)
+	report, rows := func(f Finding) { c.found.add(p.Index, f) }, p.rows()
+	c.index.checkPage(c.subject, p, report)
+	for _, j := range c.page {
 		j.conclude(&p.summary, report)
-	}
-	if claims, ok := c.index.next(p, report); ok {
-		hold("the column index", claims)
-	}
-	if h.Statistics.Set {
-		hold("the page header", stats.Claims{Statistics: h.Statistics.V, Rows: rows})
 	}
 	if h.Type == format.DataPageV2 && (int64(h.NumRows) != rows || c.MaxRep == 0 && int64(h.NumNulls) != p.summary.Nulls) {
 		report(finding(WrongCount, "the page header counts %d rows and %d nulls, but there are %d and %d",

@@ -57,7 +57,7 @@ func copyChunk(ctx context.Context, chunk *column.Chunk, publisher stats.Publish
 	if old.BloomFilterOffset.Set && old.Type != format.Boolean {
 		c.hashes = new(stats.BloomBuilder)
 	}
-	actual, err := walk(ctx, chunk, o, c.copyPage)
+	actual, err := walk(ctx, chunk, o, c)
 	if err != nil {
 		return err
 	} else if actual.stranded {
@@ -83,13 +83,21 @@ func copyChunk(ctx context.Context, chunk *column.Chunk, publisher stats.Publish
 	return emit(piece{c.pending, &c.copied})
 }
 
-func (c *copier) copyPage(p *page) error {
+func (*copier) startData(*page) {}
+
+func (c *copier) observe(p *part) {
+	if c.hashes != nil {
+		p.eachDistinct(c.hashes.Add)
+	}
+}
+
+func (c *copier) endPage(p *page) error {
 	header, at := p.Header, c.Meta.TotalCompressedSize
 	if header.Statistics.Set {
 		header.Statistics.V = c.builder.Statistics(&p.summary)
 	}
 	if header.Type == format.DataPageV2 {
-		header.NumRows, header.NumNulls = int32(p.summary.RepHistogram[0]), int32(p.summary.Nulls)
+		header.NumRows, header.NumNulls = int32(p.rows()), int32(p.summary.Nulls)
 	}
 	c.header = header.AppendTo(c.header[:0])
 	size := len(c.header) + len(p.Body)
@@ -110,15 +118,12 @@ func (c *copier) addData(p *page, location format.PageLocation) {
 	if p.Index == 0 {
 		c.Meta.DataPageOffset = location.Offset
 	}
-	if p.entries.Count == 0 {
+	if p.empty() {
 		c.unindexable, c.gap = true, gapEmptyPage
 	} else if !p.startsRow {
 		c.unindexable, c.gap = true, gapSpanningRows
 	}
 	c.builder.AddPage(&p.summary, location)
-	if c.hashes != nil {
-		p.eachDistinct(c.hashes.Add)
-	}
 }
 
 func (c *copier) send(data []byte) error {

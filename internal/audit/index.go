@@ -17,6 +17,7 @@ type pageIndex struct {
 	order    format.BoundaryOrder
 	unsorted int // the entry that breaks the order, or -1
 	seen     int
+	at       int  // the open page's entry, or -1
 	misled   bool // one wrong location shifts those after it, so only the first is reported
 }
 
@@ -58,18 +59,29 @@ func (x *pageIndex) load(s *subject, chunk *column.Chunk, report func(Finding)) 
 	return nil
 }
 
-// next checks a data page's location, and returns what the column index claims of it.
-func (x *pageIndex) next(p *page, report func(Finding)) (claims stats.Claims, ok bool) {
-	if x.offsets == nil {
+// next moves on to a data page, and returns what the column index claims of it.
+func (x *pageIndex) next(p *page) (claims stats.Claims, ok bool) {
+	if x.at = -1; x.offsets == nil {
 		return claims, false
 	}
-	at, actual := x.seen, p.location()
-	listed := at < len(x.offsets.Pages)
-	if p.entries.Count == 0 && (!listed || x.offsets.Pages[at].Offset != p.Offset) {
+	listed := x.seen < len(x.offsets.Pages)
+	if p.empty() && (!listed || x.offsets.Pages[x.seen].Offset != p.Offset) {
 		return claims, false // an index need not list a page that holds nothing
 	}
-	if x.seen++; !listed {
+	if listed {
+		x.at = x.seen
+	}
+	if x.seen++; !listed || x.claims == nil {
 		return claims, false
+	}
+	return x.claims[x.at], true
+}
+
+// checkPage holds the open page's location and order against the truth.
+func (x *pageIndex) checkPage(s *subject, p *page, report func(Finding)) {
+	at, actual := x.at, format.PageLocation{Offset: p.Offset, Size: int32(p.size()), FirstRow: p.firstRow}
+	if at < 0 {
+		return
 	}
 	switch claimed := x.offsets.Pages[at]; {
 	case x.misled:
@@ -77,20 +89,16 @@ func (x *pageIndex) next(p *page, report func(Finding)) (claims stats.Claims, ok
 		x.misled = true
 		report(finding(WrongOffsets, "the offset index has it at offset %d, with %d bytes, from row %d; it is at %d, with %d, from row %d",
 			claimed.Offset, claimed.Size, claimed.FirstRow, actual.Offset, actual.Size, actual.FirstRow))
-	case !p.startsRow && p.entries.Count > 0:
+	case !p.startsRow && !p.empty():
 		x.misled = true
 		report(finding(WrongOffsets, "there is an offset index, but the page starts in the middle of a row"))
 	}
-	if sizes := x.offsets.UnencodedBytes; at < len(sizes) && p.column.Node.Type == format.ByteArray && sizes[at] != p.summary.UnencodedBytes {
+	if sizes := x.offsets.UnencodedBytes; at < len(sizes) && s.Node.Type == format.ByteArray && sizes[at] != p.summary.UnencodedBytes {
 		report(finding(WrongCount, "the offset index counts %d bytes of values, but there are %d", sizes[at], p.summary.UnencodedBytes))
 	}
-	if x.claims == nil {
-		return claims, false
-	}
-	if at == x.unsorted {
+	if x.claims != nil && at == x.unsorted {
 		report(finding(WrongBounds, "the column index calls its bounds %s, but this page breaks that order", strings.ToLower(x.order.String())))
 	}
-	return x.claims[at], true
 }
 
 func (x *pageIndex) conclude(report func(Finding)) {

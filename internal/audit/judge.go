@@ -9,7 +9,7 @@ import (
 
 // denial is a class of entries that some claim rules out. A filter for that class is a witness if there are any.
 type denial struct {
-	inPage  func(*stats.Summary) bool // may err towards true; spares clean pages the test of each entry
+	inPart  func(*stats.Summary) bool // may err towards true; spares clean parts the test of each entry
 	matches func(def uint8, value []byte) bool
 	report  func(found stats.Extremes) Finding
 
@@ -17,8 +17,8 @@ type denial struct {
 	found         stats.Extremes
 }
 
-func (d *denial) observe(p *page) {
-	if !d.inPage(&p.summary) {
+func (d *denial) observe(p *part) {
+	if !d.inPart(&p.summary) {
 		return
 	}
 	p.eachEntry(func(row int64, def uint8, value []byte) {
@@ -58,8 +58,8 @@ func newJudge(s *subject, source string, claims stats.Claims) *judge {
 	return j
 }
 
-func (j *judge) deny(inPage func(*stats.Summary) bool, matches func(uint8, []byte) bool, report func(stats.Extremes) Finding) {
-	j.denials = append(j.denials, &denial{inPage: inPage, matches: matches, report: report})
+func (j *judge) deny(inPart func(*stats.Summary) bool, matches func(uint8, []byte) bool, report func(stats.Extremes) Finding) {
+	j.denials = append(j.denials, &denial{inPart: inPart, matches: matches, report: report})
 }
 
 // finding words a fault of the claims.
@@ -139,7 +139,7 @@ func (j *judge) denyByCounts() {
 	}
 }
 
-func (j *judge) observe(p *page) {
+func (j *judge) observe(p *part) {
 	for _, d := range j.denials {
 		d.observe(p)
 	}

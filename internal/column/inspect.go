@@ -2,6 +2,8 @@ package column
 
 import (
 	"encoding/binary"
+	"iter"
+	"math"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -15,6 +17,9 @@ import (
 	"github.com/inlay-go/inlay/internal/pool"
 )
 
+// partLength is the most entries in a part. Most pages have fewer.
+const partLength = 16 * runLength
+
 // Inspector decodes whole pages to their levels and physical values, for tools that look at pages one by one.
 // It takes text as bytes, and holds no value against its logical type.
 type Inspector struct {
@@ -26,7 +31,7 @@ type Inspector struct {
 	dictionary Entries
 }
 
-// Entries is a decoded page. It is valid until the next one is decoded, but a dictionary page's stays so.
+// Entries is a decoded page, or a part of one. It is valid until the next one is decoded, but a dictionary page's stays so.
 type Entries struct {
 	Count    int      // of level entries; 0 for a dictionary page
 	Rep, Def []byte   // each nil if its highest level is 0
@@ -52,19 +57,39 @@ func (in *Inspector) Close() { in.page.close() }
 
 // Decode verifies and decodes a page. Other kinds than data and dictionary pages have no entries.
 func (in *Inspector) Decode(page *Page) (*Entries, error) {
-	e, err := &in.entries, error(nil)
-	*e = Entries{Rep: e.Rep[:0], Def: e.Def[:0], Fixed: e.Fixed[:0], Bytes: e.Bytes[:0], Indices: e.Indices[:0], chunk: in.chunk}
+	e, err := in.emptied(), error(nil)
 	if page.Header.Type == format.DictionaryPage {
 		e, err = &in.dictionary, in.decodeDictionary(page)
 	} else if page.Header.Type.IsData() {
-		if err = in.decodeLevels(page); err == nil && e.Values > 0 {
-			err = in.decodeValues()
+		if err = in.page.open(page); err == nil {
+			err = in.decodeNext(math.MaxInt)
 		}
 	}
 	if err != nil {
 		return nil, in.chunk.Locate(page.Locate(err))
 	}
 	return e, nil
+}
+
+// Parts is Decode for a data page, in parts of a bounded size: a few stored bytes can stand for billions of entries.
+func (in *Inspector) Parts(page *Page) iter.Seq2[*Entries, error] {
+	return func(yield func(*Entries, error) bool) {
+		err := in.page.open(page)
+		for err == nil && in.page.left > 0 {
+			if err = in.decodeNext(partLength); err == nil && !yield(&in.entries, nil) {
+				return
+			}
+		}
+		if err != nil {
+			yield(nil, in.chunk.Locate(page.Locate(err)))
+		}
+	}
+}
+
+func (in *Inspector) emptied() *Entries {
+	e := &in.entries
+	*e = Entries{Rep: e.Rep[:0], Def: e.Def[:0], Fixed: e.Fixed[:0], Bytes: e.Bytes[:0], Indices: e.Indices[:0], chunk: in.chunk}
+	return e
 }
 
 func (in *Inspector) decodeDictionary(page *Page) error {
@@ -79,13 +104,11 @@ func (in *Inspector) decodeDictionary(page *Page) error {
 	return err
 }
 
-func (in *Inspector) decodeLevels(page *Page) error {
-	if err := in.page.open(page); err != nil {
-		return err
-	}
-	e, run := &in.entries, newLevelRun(in.chunk.Column, runLength)
+// decodeNext decodes the open page's next runs, until they have so many entries or the page ends.
+func (in *Inspector) decodeNext(entries int) error {
+	e, run := in.emptied(), newLevelRun(in.chunk.Column, runLength)
 	defer run.release()
-	for in.page.left > 0 {
+	for in.page.left > 0 && e.Count < entries {
 		if err := run.refill(&in.page); err != nil {
 			return err
 		}
@@ -98,7 +121,10 @@ func (in *Inspector) decodeLevels(page *Page) error {
 		}
 		e.Count, e.Values = e.Count+run.Count, e.Values+run.valuesUntil(run.Count)
 	}
-	return nil
+	if e.Values == 0 {
+		return nil
+	}
+	return in.decodeValues()
 }
 
 func (in *Inspector) decodeValues() error {
