@@ -54,7 +54,7 @@ func ReadFile[T any](ctx context.Context, name string, options ...ScanOption) ([
 	pieces := [][]T{make([]T, 0, min(expected, expansion*opened.Size/sizeOfRow[T]()))}
 	for batch, err := range file.Scan(ctx, o) {
 		if err != nil {
-			return nil, err
+			return nil, s.reader.Blame(err)
 		}
 		n := int(batch.NumRows())
 		if last := pieces[len(pieces)-1]; n > cap(last)-len(last) {
@@ -92,7 +92,7 @@ func yieldRows[T any](ctx context.Context, from Scanner, options []ScanOption, y
 	window, rows := int(max(1, windowBytes/sizeOfRow[T]())), []T(nil)
 	for batch, err := range from.Scan(ctx, o) {
 		if err != nil {
-			return err
+			return s.reader.Blame(err)
 		}
 		for start, total := 0, int(batch.NumRows()); start < total; start += window {
 			if err := ctx.Err(); err != nil {

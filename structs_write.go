@@ -77,7 +77,7 @@ func NewRowWriter[T any](w io.Writer, options ...WriteOption) (*RowWriter[T], er
 		return nil, o.Err
 	}
 	r, workers := new(RowWriter[T]), cmp.Or(o.Concurrency, runtime.GOMAXPROCS(0))
-	deliver := func(batch arrow.RecordBatch) error { return r.writer.Write(batch) }
+	deliver := func(batch arrow.RecordBatch) error { return r.rows.Blame(r.writer.Write(batch)) }
 	var err error
 	r.rows, err = structs.NewWriter[T](givenSchema(options, o.Message), workers, deliver)
 	if err != nil {
@@ -116,7 +116,7 @@ func (w *RowWriter[T]) Write(rows ...T) error {
 // Flush ends the current row group, if it has any rows, and returns once it is written.
 func (w *RowWriter[T]) Flush() error {
 	if w.err == nil {
-		w.settle(cmp.Or(w.rows.Flush(), w.writer.Flush()))
+		w.settle(cmp.Or(w.rows.Flush(), w.rows.Blame(w.writer.Flush())))
 	}
 	return w.err
 }
@@ -124,7 +124,7 @@ func (w *RowWriter[T]) Flush() error {
 // Close writes the last row group and the footer. It leaves the io.Writer open.
 func (w *RowWriter[T]) Close() error {
 	if w.err == nil {
-		w.settle(cmp.Or(w.rows.Flush(), w.writer.Close(), errRowWriterClosed))
+		w.settle(cmp.Or(w.rows.Flush(), w.rows.Blame(w.writer.Close()), errRowWriterClosed))
 	}
 	if errors.Is(w.err, errRowWriterClosed) {
 		return nil

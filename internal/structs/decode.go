@@ -26,6 +26,7 @@ type decoder func(c *column, slots []slot, base unsafe.Pointer) *failure
 type decoding struct {
 	strict bool
 	paths  []string // of the columns used
+	fields fieldNames
 }
 
 // value compiles a decoder for values that may be null.
@@ -75,8 +76,9 @@ func (d *decoding) present(s site) (decoder, error) {
 		inner, err := d.present(s.as(t.Elem()))
 		return decodePointers(t.Elem(), inner), err
 	case isSQLNull(t) && !spellsOut(t, column):
-		inner, err := d.present(s.as(t.Field(0).Type))
-		return decodeSQLNull(t.Field(1).Offset, inner), err
+		value, valid := nullParts(t)
+		inner, err := d.present(s.as(value.Type))
+		return decodeSQLNull(valid.Offset, inner), err
 	case s.holdsVariant():
 		return d.variant(s)
 	case isAny(t):
@@ -101,12 +103,16 @@ func (s site) unreadable() error {
 	return s.errorf("%s cannot be read into %s", s.describeColumn(), s.describe())
 }
 
-func (d *decoding) use(s site) { d.paths = append(d.paths, schema.FormatPath(s.path)) }
+func (d *decoding) use(s site) {
+	d.paths = append(d.paths, schema.FormatPath(s.path))
+	d.fields.add(s)
+}
 
 // spellsOut reports whether a column stores a sql.Null as a group of its two fields, as parquet-go does.
 func spellsOut(t reflect.Type, column arrow.DataType) bool {
 	fields := childrenOf(column)
-	return len(fields) == 2 && fields[0].Name == t.Field(0).Name && fields[1].Name == t.Field(1).Name
+	value, valid := nullParts(t)
+	return len(fields) == 2 && fields[0].Name == value.Name && fields[1].Name == valid.Name
 }
 
 func (d *decoding) dictionary(s site) (decoder, error) {

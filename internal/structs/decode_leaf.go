@@ -364,15 +364,12 @@ func decodeSpelled(s site) decoder {
 }
 
 func unmarshalText(s site) decoder {
-	return decodeText(s, func(to unsafe.Pointer, text []byte) error {
-		return methodsAt[encoding.TextUnmarshaler](s.goType, to).UnmarshalText(text)
-	})
+	return decodeText(s, unmarshalBy(s.goType, encoding.TextUnmarshaler.UnmarshalText))
 }
 
 func unmarshalBinary(s site) decoder {
-	return s.each(func(c *column, from int, to unsafe.Pointer) error {
-		return methodsAt[encoding.BinaryUnmarshaler](s.goType, to).UnmarshalBinary(bytes.Clone(c.bytes(from)))
-	})
+	put := unmarshalBy(s.goType, encoding.BinaryUnmarshaler.UnmarshalBinary)
+	return s.each(func(c *column, from int, to unsafe.Pointer) error { return put(to, bytes.Clone(c.bytes(from))) })
 }
 
 // holdsJSON reports whether the column is the Go value as encoding/json has it. Strings and

@@ -22,6 +22,7 @@ type encoder func(b *builder, from []unsafe.Pointer, offset uintptr) *failure
 // compiler is the state of compiling encoders.
 type compiler struct {
 	settings []write.ColumnSettings // from tags
+	fields   fieldNames
 }
 
 // value compiles an encoder, under which nil is null in an optional column, and zero too if the tag says optional.
@@ -64,7 +65,10 @@ var errRequired = errors.New("the column is required, and the value is missing o
 
 // redirect gives inner the value that follow finds for each, or a null where it finds nil.
 func (s site) redirect(inner encoder, follow func(unsafe.Pointer) unsafe.Pointer) encoder {
-	required := !s.field.Nullable
+	required, missing := !s.field.Nullable, errRequired
+	if len(s.path) == 0 {
+		missing = errors.New("the row is nil")
+	}
 	return func(b *builder, from []unsafe.Pointer, offset uintptr) *failure {
 		to := b.spare.get(len(from))
 		defer b.spare.put(to)
@@ -73,7 +77,7 @@ func (s site) redirect(inner encoder, follow func(unsafe.Pointer) unsafe.Pointer
 				continue
 			}
 			if to[i] = follow(unsafe.Add(p, offset)); required && to[i] == nil {
-				return s.fail(b.length+i, errRequired)
+				return s.fail(b.length+i, missing)
 			}
 		}
 		return inner(b, to, 0)
@@ -108,8 +112,9 @@ func (e *compiler) present(s site) (encoder, error) {
 		inner, err := e.present(s.as(t.Elem()))
 		return s.dereference(inner), err
 	case isSQLNull(t) && !spellsOut(t, s.field.Type):
-		inner, err := e.present(s.as(t.Field(0).Type))
-		valid := t.Field(1).Offset
+		value, flag := nullParts(t)
+		inner, err := e.present(s.as(value.Type))
+		valid := flag.Offset
 		return s.redirect(inner, func(p unsafe.Pointer) unsafe.Pointer { return unless(!*(*bool)(unsafe.Add(p, valid)), p) }), err
 	case s.holdsVariant():
 		return e.variant(s)
@@ -136,8 +141,9 @@ func (s site) unwritable() error {
 	return fmt.Errorf("%s cannot be written as %s", s.describe(), s.describeColumn())
 }
 
-// store notes how the tags want a column stored.
+// store notes a column's field, and how the tags want it stored.
 func (e *compiler) store(s site) error {
+	e.fields.add(s)
 	if s.tag.storage == (storage{}) {
 		return nil
 	}

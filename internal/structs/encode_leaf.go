@@ -245,7 +245,7 @@ func (s site) rawSource() func(unsafe.Pointer) []byte {
 func (s site) textSource() byteGetter {
 	switch t := s.goType; {
 	case implements(t, textMarshaler):
-		return func(p unsafe.Pointer) ([]byte, error) { return methodsAt[encoding.TextMarshaler](t, p).MarshalText() }
+		return marshalBy(t, encoding.TextMarshaler.MarshalText)
 	case t.Kind() == reflect.String:
 		return func(p unsafe.Pointer) ([]byte, error) { return pool.Bytes(*(*string)(p)), nil }
 	}
@@ -259,9 +259,7 @@ func (s site) marshaler() byteGetter {
 	switch {
 	case s.tag.kind == "json":
 	case !s.isTextual() && (s.tag.kind == "" || !raw) && implements(t, binaryMarshaler):
-		return func(p unsafe.Pointer) ([]byte, error) {
-			return methodsAt[encoding.BinaryMarshaler](t, p).MarshalBinary()
-		}
+		return marshalBy(t, encoding.BinaryMarshaler.MarshalBinary)
 	case (s.isTextual() || !raw) && implements(t, textMarshaler):
 		return s.textSource()
 	}

@@ -1,7 +1,6 @@
 package structs
 
 import (
-	"encoding"
 	"reflect"
 	"strings"
 	"time"
@@ -11,11 +10,6 @@ import (
 var (
 	timeType     = reflect.TypeFor[time.Time]()
 	durationType = reflect.TypeFor[time.Duration]()
-
-	textMarshaler     = reflect.TypeFor[encoding.TextMarshaler]()
-	textUnmarshaler   = reflect.TypeFor[encoding.TextUnmarshaler]()
-	binaryMarshaler   = reflect.TypeFor[encoding.BinaryMarshaler]()
-	binaryUnmarshaler = reflect.TypeFor[encoding.BinaryUnmarshaler]()
 )
 
 // sliceHeader is the layout of every slice.
@@ -65,8 +59,8 @@ func isRecord(t reflect.Type) bool {
 
 // isTime reports whether t is laid out as a time.Time and means one.
 func isTime(t reflect.Type) bool {
-	return t.Kind() == reflect.Struct &&
-		(t.ConvertibleTo(timeType) || t.NumField() == 1 && t.Field(0).Anonymous && isTime(t.Field(0).Type))
+	t = unwrapped(t)
+	return t.Kind() == reflect.Struct && t.ConvertibleTo(timeType)
 }
 
 // isInt96 recognises parquet-go's deprecated.Int96.
@@ -80,38 +74,31 @@ func isInterval(t reflect.Type) bool {
 	return t.ConvertibleTo(reflect.TypeFor[struct{ Months, Days, Milliseconds uint32 }]()) && t.Kind() == reflect.Struct
 }
 
-// isSQLNull reports whether t is one of database/sql's pairs of a value and Valid.
+// isSQLNull reports whether t is a value and Valid, by the convention of database/sql that other packages follow.
 func isSQLNull(t reflect.Type) bool {
-	return t.PkgPath() == "database/sql" && t.Kind() == reflect.Struct && t.NumField() == 2 && t.Field(1).Name == "Valid"
+	t = unwrapped(t)
+	return t.Kind() == reflect.Struct && t.NumField() == 2 && strings.HasPrefix(t.Name(), "Null") &&
+		t.Field(0).IsExported() && t.Field(1).Name == "Valid" && t.Field(1).Type.Kind() == reflect.Bool
+}
+
+// nullParts returns the two fields of a type that isSQLNull.
+func nullParts(t reflect.Type) (value, valid reflect.StructField) {
+	t = unwrapped(t)
+	return t.Field(0), t.Field(1)
+}
+
+// unwrapped looks through structs that hold nothing but an embedded value, which only add methods to it.
+func unwrapped(t reflect.Type) reflect.Type {
+	for t.Kind() == reflect.Struct && t.NumField() == 1 && t.Field(0).Anonymous {
+		t = t.Field(0).Type
+	}
+	return t
 }
 
 // isNilable reports whether nil is a value of t.
 func isNilable(t reflect.Type) bool {
 	kind := t.Kind()
 	return kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map || kind == reflect.Interface
-}
-
-// implements reports whether a pointer to t has a marshaling method that speaks for all of t.
-// One that a struct may have got from an embedded field would lose the fields beside it.
-func implements(t, methods reflect.Type) bool {
-	if !reflect.PointerTo(t).Implements(methods) {
-		return false
-	}
-	promoted, fields := false, 0
-	for i := 0; t.Kind() == reflect.Struct && i < t.NumField(); i++ {
-		f := t.Field(i)
-		if f.IsExported() || f.Anonymous {
-			fields++
-		}
-		promoted = promoted || f.Anonymous && (f.Type.Implements(methods) || reflect.PointerTo(f.Type).Implements(methods))
-	}
-	return !promoted || fields == 1
-}
-
-// methodsAt returns the value at p as an interface that a pointer to t implements.
-func methodsAt[I any](t reflect.Type, p unsafe.Pointer) I {
-	methods, _ := reflect.TypeAssert[I](reflect.NewAt(t, p))
-	return methods
 }
 
 // typeName spells a type for a message, without the fields of unnamed structs.

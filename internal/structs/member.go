@@ -91,7 +91,7 @@ func appendMembers(members []member, t reflect.Type, outer member, around []refl
 
 // isOneValue reports whether an embedded struct is a column by itself.
 func isOneValue(t reflect.Type, g tag) bool {
-	if g.kind != "" || isTime(t) || isSQLNull(t) {
+	if g.kind != "" || isTime(t) || isSQLNull(t) && g.named {
 		return true
 	}
 	for f := range t.Fields() {

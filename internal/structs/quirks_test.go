@@ -1,6 +1,7 @@
 package structs_test
 
 import (
+	"errors"
 	"math"
 	"math/big"
 	"os"
@@ -59,6 +60,21 @@ func TestInt96IntoTime(t *testing.T) {
 	expect(t, name, ones(time.Date(2000, 1, 1, 12, 0, 0, 1, time.UTC)))
 	expect(t, name, rows)
 	roundTrip(t, rows...)
+}
+
+func TestDistantInt96NamesTheField(t *testing.T) {
+	const lastOf9999 = 5373484
+	type row struct{ V []time.Time }
+	name := create(t, func(file *os.File) error { return parquet.Write(file, ones([]deprecated.Int96{{0, 0, lastOf9999}})) })
+	err := readError[row](t, name)
+	expectError(t, err, "rows.parquet: row group 0, column V, page 0, offset 4: field row.V: ", "9999", "Int96Unit")
+	if !errors.Is(err, inlay.ErrLimit) {
+		t.Errorf("%v is not ErrLimit", err)
+	}
+	for _, err := range inlay.Rows[row](t.Context(), opened(t, name)) {
+		expectError(t, err, "field row.V: ")
+	}
+	expect(t, name, []row{{[]time.Time{time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC)}}}, inlay.Int96Unit(arrow.Microsecond))
 }
 
 func TestTimeTaggedDate(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 type Reader[T any] struct {
 	decode decoder
 	paths  []string
+	fields fieldNames
 }
 
 // NewReader plans the conversion. With strict, a field without a column is an error,
@@ -28,12 +29,15 @@ func NewReader[T any](schema *arrow.Schema, strict bool) (*Reader[T], error) {
 		}
 		d := decoding{strict: strict}
 		decode, err := d.present(root)
-		return &Reader[T]{decode, slices.Clip(d.paths)}, err
+		return &Reader[T]{decode, slices.Clip(d.paths), d.fields}, err
 	})
 }
 
 // Paths returns the columns that the rows are made from. The caller must not change them.
 func (r *Reader[T]) Paths() []string { return r.paths }
+
+// Blame adds the field to an error of the scan that names its column.
+func (r *Reader[T]) Blame(err error) error { return r.fields.blame(err) }
 
 // Read fills rows, which must be zero, from the batch's rows at start and after, on up to so many goroutines.
 // It returns how many are filled: all, or those before the first that is in error.

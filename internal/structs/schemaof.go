@@ -57,7 +57,8 @@ func (in inferrer) fields(s site) ([]arrow.Field, error) {
 func (in inferrer) field(s site) (arrow.Field, error) {
 	for t := s.goType; t.Kind() == reflect.Pointer || isSQLNull(t); t = s.goType {
 		if s.field.Nullable = true; isSQLNull(t) {
-			s.goType = t.Field(0).Type
+			value, _ := nullParts(t)
+			s.goType = value.Type
 		} else {
 			s.goType = t.Elem()
 		}

@@ -3,6 +3,7 @@ package structs
 import (
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"math/bits"
@@ -10,7 +11,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
+
+var errVariantText = errors.New("a string in a variant is not valid UTF-8")
 
 // variantWriter encodes one value.
 type variantWriter struct {
@@ -68,6 +72,8 @@ func (w *variantWriter) value(b []byte, v reflect.Value, depth int) ([]byte, err
 		return appendPrimitive(b, variantFloat, uint64(math.Float32bits(float32(v.Float())))), nil
 	case t.Kind() == reflect.Float64:
 		return appendPrimitive(b, variantDouble, math.Float64bits(v.Float())), nil
+	case t.Kind() == reflect.String && !utf8.ValidString(v.String()):
+		return nil, errVariantText
 	case t.Kind() == reflect.String && v.Len() < 64:
 		return append(append(b, byte(v.Len()<<2|variantShortString)), v.String()...), nil
 	case t.Kind() == reflect.String:
@@ -128,6 +134,9 @@ func (w *variantWriter) container(b []byte, v reflect.Value, depth int) ([]byte,
 	for i := range v.Len() {
 		var part reflect.Value
 		if v.Kind() == reflect.Map {
+			if !utf8.ValidString(keys[i].String()) {
+				return nil, errVariantText
+			}
 			part, ids = v.MapIndex(keys[i]), append(ids, w.id(keys[i].String()))
 		} else {
 			part = v.Index(i)

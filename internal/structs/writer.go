@@ -24,6 +24,7 @@ const (
 type writePlan[T any] struct {
 	encode   encoder
 	settings []write.ColumnSettings
+	fields   fieldNames
 }
 
 // Writer gathers rows into batches.
@@ -54,7 +55,7 @@ func NewWriter[T any](schema *arrow.Schema, workers int, deliver func(arrow.Reco
 		}
 		var c compiler
 		encode, err := c.present(root)
-		return &writePlan[T]{encode: encode, settings: slices.Clip(c.settings)}, err
+		return &writePlan[T]{encode: encode, settings: slices.Clip(c.settings), fields: c.fields}, err
 	})
 	if err != nil {
 		return nil, err
@@ -69,6 +70,9 @@ func (w *Writer[T]) Schema() *arrow.Schema { return w.schema }
 
 // Settings returns what the tags say of codecs and encodings. The caller must not change it.
 func (w *Writer[T]) Settings() []write.ColumnSettings { return w.plan.settings }
+
+// Blame adds the field to an error of the file's writer that names its column.
+func (w *Writer[T]) Blame(err error) error { return w.plan.fields.blame(err) }
 
 // Write adds rows, and keeps nothing of them. After an error only Release may be called.
 func (w *Writer[T]) Write(rows []T) error {
