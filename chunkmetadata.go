@@ -98,7 +98,9 @@ type PageMetadata struct {
 }
 
 // Location returns the page's place in the file, header included.
-func (p PageMetadata) Location() (offset, size int64) { return p.location.Offset, int64(p.location.Size) }
+func (p PageMetadata) Location() (offset, size int64) {
+	return p.location.Offset, int64(p.location.Size)
+}
 
 // RowRange returns the page's rows in the file, as the scan option [RowRange] takes them.
 func (p PageMetadata) RowRange() (start, end int64) { return p.start, p.end }

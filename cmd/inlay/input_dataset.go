@@ -88,7 +88,7 @@ func (t *datasetTable) ScanSchema(options *scan.Options) (*arrow.Schema, error) 
 // openDataset lists the Parquet files that names, folders, globs and URLs stand for.
 func (in *inputFlags) openDataset(ctx context.Context, names []string) (*datasetTable, error) {
 	options := in.dataset.options
-	options.Access, options.Open = in.remote.access, in.parquetFlags.options
+	options.Access, options.Open = in.remote.access, in.options
 	var err error
 	if options.Schema, err = in.dataset.givenSchema(); err != nil {
 		return nil, err

@@ -101,7 +101,9 @@ func locate(err error, edit func(*Error)) error {
 func InFile(err error, name string) error { return locate(err, func(e *Error) { e.file = name }) }
 
 // InRowGroup places err in a row group.
-func InRowGroup(err error, index int) error { return locate(err, func(e *Error) { e.rowGroup = index }) }
+func InRowGroup(err error, index int) error {
+	return locate(err, func(e *Error) { e.rowGroup = index })
+}
 
 // InColumn places err in a column.
 func InColumn(err error, path string) error { return locate(err, func(e *Error) { e.column = path }) }
@@ -113,7 +115,9 @@ func InPage(err error, index int) error { return locate(err, func(e *Error) { e.
 func InRow(err error, row int64) error { return locate(err, func(e *Error) { e.row = row }) }
 
 // AtOffset places err at a byte of the file.
-func AtOffset(err error, offset int64) error { return locate(err, func(e *Error) { e.offset = offset }) }
+func AtOffset(err error, offset int64) error {
+	return locate(err, func(e *Error) { e.offset = offset })
+}
 
 // InPageUnlessPlaced places err in the data page at an offset, unless it has an offset already.
 func InPageUnlessPlaced(err error, index int, offset int64) error {

@@ -187,7 +187,7 @@ func (g *groupPlan) reasons(rows rowset.Range, wanted func(*predicate.Finding) b
 	var reasons []string
 	for _, f := range g.findings {
 		found := []predicate.Finding{f}
-		if f.Pages != nil && !(wanted(&f) && rows == f.Rows) {
+		if f.Pages != nil && (!wanted(&f) || rows != f.Rows) {
 			found = f.Pages[sort.Search(len(f.Pages), func(i int) bool { return f.Pages[i].Rows.End > rows.Start }):]
 			found = slices.Clone(found[:sort.Search(len(found), func(i int) bool { return found[i].Rows.Start >= rows.End })])
 		}

@@ -103,7 +103,8 @@ func repaged(rng *rand.Rand, f *File) *File {
 		}
 		pages := []page{{kind: format.DictionaryPage, count: len(distinct), values: plainValues(leaf, distinct)}}
 		coded, size := pick(rng, 0, 0.5, 1), max(pick(rng, 3, 60, 20000), len(def)/100)
-		for start, end := 0, 0; start < len(def); start = end {
+		for end := 0; end < len(def); {
+			start := end
 			for end = min(len(def), start+1+rng.IntN(size)); c.indexed && end < len(def) && rep[end] > 0; {
 				end++
 			}

@@ -88,8 +88,8 @@ func (t Table) choose(ctx context.Context, options *scan.Options, visit func(arr
 			runs = w.add(nil, 0, rows)
 		} else {
 			keep := matcher.Match(batch)
-			for start, end := 0, 0; end < rows; {
-				start = kernel.NextBit(keep, end, rows, true)
+			for end := 0; end < rows; {
+				start := kernel.NextBit(keep, end, rows, true)
 				end = kernel.NextBit(keep, start, rows, false)
 				runs = w.add(runs, start, end)
 			}
