@@ -2,13 +2,14 @@ package write
 
 import (
 	"github.com/inlay-go/inlay/internal/encoding"
+	"github.com/inlay-go/inlay/internal/kernel"
 	"github.com/inlay-go/inlay/internal/pool"
 )
 
 func asBytes[T any](values []T) []byte { return pool.Cast[byte](values) }
 
 // gather returns the values at some positions.
-func gather[P uint32 | int](s *scratch, from encoding.Dense, positions []P) encoding.Dense {
+func gather(s *scratch, from encoding.Dense, positions []uint32) encoding.Dense {
 	if from.Width == 0 {
 		joined := newJoiner(s, len(positions))
 		for _, position := range positions {
@@ -17,25 +18,8 @@ func gather[P uint32 | int](s *scratch, from encoding.Dense, positions []P) enco
 		return joined.finish(s)
 	}
 	to := encoding.Dense{Width: from.Width, Data: take[byte](s, len(positions)*from.Width)}
-	switch from.Width {
-	case 4:
-		gatherWords(pool.Cast[[4]byte](to.Data), pool.Cast[[4]byte](from.Data), positions)
-	case 8:
-		gatherWords(pool.Cast[[8]byte](to.Data), pool.Cast[[8]byte](from.Data), positions)
-	case 16:
-		gatherWords(pool.Cast[[16]byte](to.Data), pool.Cast[[16]byte](from.Data), positions)
-	default:
-		for i, position := range positions {
-			copy(to.At(i), from.At(int(position)))
-		}
-	}
+	kernel.Gather(to.Data, from.Data, from.Width, positions)
 	return to
-}
-
-func gatherWords[T any, P uint32 | int](dst, src []T, positions []P) {
-	for i, position := range positions {
-		dst[i] = src[position]
-	}
 }
 
 // joiner copies byte arrays end to end.

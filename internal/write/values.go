@@ -50,14 +50,21 @@ func (f *frame) values(s *scratch, data arrow.ArrayData, p *plan) (values encodi
 
 // fixed returns the live ones of an array's values of a width.
 func (f *frame) fixed(s *scratch, data []byte, width int) encoding.Dense {
-	if f.picks != nil {
-		positions := take[int](s, f.slots)[:0]
-		for slot := range f.liveSlots() {
-			positions = append(positions, f.position(slot))
-		}
-		return gather(s, encoding.Dense{Width: width, Data: data}, positions)
+	if f.picks == nil {
+		return f.keepLive(s, data[f.base*width:][:f.slots*width], width)
 	}
-	return f.keepLive(s, data[f.base*width:][:f.slots*width], width)
+	if len(data)/width > math.MaxInt32 { // positions outgrow the indices of gather
+		picked := take[byte](s, f.liveCount()*width)[:0]
+		for slot := range f.liveSlots() {
+			picked = append(picked, data[f.position(slot)*width:][:width]...)
+		}
+		return encoding.Dense{Width: width, Data: picked}
+	}
+	positions := take[uint32](s, f.slots)[:0]
+	for slot := range f.liveSlots() {
+		positions = append(positions, uint32(f.position(slot)))
+	}
+	return gather(s, encoding.Dense{Width: width, Data: data}, positions)
 }
 
 func (f *frame) keepLive(s *scratch, bySlot []byte, width int) encoding.Dense {
