@@ -9,7 +9,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -247,4 +249,35 @@ func TestKeyValues(t *testing.T) {
 	if want := arrow.NewMetadata([]string{"a", "b", "c"}, []string{"1", "3", ""}); !got.Metadata().Equal(want) || !got.Equal(s) {
 		t.Errorf("got %v", got)
 	}
+}
+
+// stalledWriter takes nothing until it is closed.
+type stalledWriter chan struct{}
+
+func (w stalledWriter) Write(p []byte) (int, error) {
+	<-w
+	return len(p), nil
+}
+
+func TestRowGroupGrowsOnlyAsTheLastIsWritten(t *testing.T) {
+	const batchRows, groupBatches = 10_000, 20
+	batch := batchOf(int64s(batchRows, func(i int) int { return i }))
+	synctest.Test(t, func(t *testing.T) {
+		out := make(stalledWriter)
+		w := must(inlay.NewWriter(out, batch.Schema(), inlay.Concurrency(2), inlay.Encode(inlay.Plain),
+			inlay.Compression(inlay.Uncompressed), inlay.RowGroupSize(groupBatches*batchRows, 0)))
+		var taken atomic.Int32
+		go func() {
+			for range 3 * groupBatches {
+				must(0, w.Write(batch))
+				taken.Add(1)
+			}
+			must(0, w.Close())
+		}()
+		synctest.Wait()
+		if got := taken.Load(); got <= groupBatches || got > groupBatches+2 {
+			t.Errorf("a stalled writer took %d batches, want a row group of %d and the start of the next", got, groupBatches)
+		}
+		close(out)
+	})
 }

@@ -19,6 +19,10 @@ type output struct {
 
 	sending sync.WaitGroup
 	err     atomic.Pointer[error] // the first; nothing is written after it
+
+	sent    int64         // the bytes of the last send
+	held    atomic.Int64  // those of them that are still held
+	drained chan struct{} // has a token once held has fallen
 }
 
 // add takes over a buffer, which goes to the pool once it is written.
@@ -31,8 +35,19 @@ func (o *output) add(buffer []byte) {
 func (o *output) send() {
 	o.sending.Wait()
 	buffers := o.buffers
-	o.buffers = nil
+	o.buffers, o.sent, o.drained = nil, 0, make(chan struct{}, 1)
+	for _, buffer := range buffers {
+		o.sent += int64(len(buffer))
+	}
+	o.held.Store(o.sent)
 	o.sending.Go(func() { o.writeAll(buffers) })
+}
+
+// waitForShare returns once a share of the last send has gone back to the pool.
+func (o *output) waitForShare(share float64) {
+	for left := int64(float64(o.sent) * max(1-share, 0)); o.held.Load() > left; {
+		<-o.drained
+	}
 }
 
 // wait returns once everything that was sent is written.
@@ -66,6 +81,11 @@ func (o *output) writeAll(buffers [][]byte) {
 		}
 		pool.Put(buffer)
 		buffers[i] = nil
+		o.held.Add(-int64(len(buffer)))
+		select {
+		case o.drained <- struct{}{}:
+		default:
+		}
 	}
 	o.write(gathered)
 }

@@ -14,6 +14,16 @@ func Weight(batch arrow.RecordBatch, from, rows int) (size int) {
 	return size
 }
 
+// Fit returns how many of some rows of a batch, one at least, are sure to fit in room, and their weight.
+// The weight is above room only if the first row alone is.
+func Fit(batch arrow.RecordBatch, from, most int, room int64) (rows, size int) {
+	for rows = most; ; rows = max(1, min(rows*7/8, int(int64(rows)*room/int64(size)))) {
+		if size = Weight(batch, from, rows); int64(size) <= room || rows == 1 {
+			return rows, size
+		}
+	}
+}
+
 // weigh returns at least the bytes that n values of an array, from an index, take as PLAIN with their levels.
 // It passes over offsets that are out of range.
 func weigh(data arrow.ArrayData, from, n int) int {

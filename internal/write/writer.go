@@ -48,6 +48,7 @@ type Writer struct {
 	checked   *arrow.Schema // of the last batch
 	rows      int64         // in the open row group
 	buffered  int64         // likewise
+	previous  int64         // what the last row group had buffered
 
 	out    output
 	footer format.FileMetaData
@@ -118,6 +119,8 @@ func (w *Writer) write(batch arrow.RecordBatch) error {
 	for from, total := 0, int(batch.NumRows()); from < total; {
 		rows, size := w.nextPiece(batch, from)
 		if rows > 0 {
+			// The open row group grows only as fast as the last one is written, so the two take the memory of one.
+			w.out.waitForShare(float64(w.buffered) / float64(w.previous+1))
 			if err := w.shred(batch, from, rows, size < sharedBytes); err != nil {
 				return err
 			}
@@ -156,14 +159,11 @@ func (w *Writer) check(batch arrow.RecordBatch) error {
 // nextPiece returns how many rows to shred next and their weight, or no rows if the row group has no room for one.
 func (w *Writer) nextPiece(batch arrow.RecordBatch, from int) (rows, size int) {
 	rows = int(min(batch.NumRows()-int64(from), w.groupRows-w.rows, pieceRows))
-	for room := int(min(w.groupBytes-w.buffered, pieceBytes)); ; rows = max(1, min(rows*7/8, rows*room/size)) {
-		switch size = Weight(batch, from, rows); {
-		case size <= room, rows == 1 && (w.rows == 0 || int64(size) <= w.groupBytes-w.buffered):
-			return rows, size
-		case rows == 1:
-			return 0, 0
-		}
+	room := w.groupBytes - w.buffered
+	if rows, size = Fit(batch, from, rows, min(room, pieceBytes)); int64(size) > room && w.rows > 0 {
+		return 0, 0
 	}
+	return rows, size
 }
 
 func (w *Writer) shred(batch arrow.RecordBatch, from, rows int, alone bool) (err error) {
@@ -213,7 +213,7 @@ func (w *Writer) endGroup() error {
 	}
 	w.footer.RowGroups, w.chunks = append(w.footer.RowGroups, group), append(w.chunks, chunks)
 	w.footer.NumRows += w.rows
-	w.rows, w.buffered = 0, 0
+	w.rows, w.buffered, w.previous = 0, 0, w.buffered
 	if w.out.send(); w.crew.limit == 0 {
 		return w.out.wait()
 	}
