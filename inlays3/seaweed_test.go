@@ -25,31 +25,21 @@ import (
 	"github.com/inlay-go/inlay/internal/testkit"
 )
 
-// Each SeaweedFS service also listens this far above its port.
-const grpcOffset = 10_000
-
-func isFree(port int) bool {
-	for _, p := range []int{port, port + grpcOffset} {
-		listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", p))
+// freePorts returns distinct loopback ports that the system has just found unused.
+func freePorts(t *testing.T, count int) (ports []int) {
+	for range count {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
-			return false
+			t.Fatal(err)
 		}
-		listener.Close()
+		defer listener.Close()
+		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
 	}
-	return true
+	return ports
 }
 
 // startSeaweed runs a server with one bucket until the test ends.
 func startSeaweed(t *testing.T) *url.URL {
-	for _, port := range []int{9333, 8080, 8888} { // of its master, volume server and filer
-		if !isFree(port) {
-			t.Fatalf("SeaweedFS needs the ports %d and %d", port, port+grpcOffset)
-		}
-	}
-	port := 8333
-	for !isFree(port) {
-		port++
-	}
 	folder := t.TempDir()
 	config := filepath.Join(folder, "s3.json")
 	identities := fmt.Sprintf(`{"identities": [{"name": "test", "actions": ["Admin", "Read", "Write", "List"],
@@ -59,7 +49,12 @@ func startSeaweed(t *testing.T) *url.URL {
 	}
 	weed := exec.Command(testkit.Tool(t, "weed"), "server", "-dir="+folder, "-ip=127.0.0.1", "-ip.bind=127.0.0.1",
 		"-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=32",
-		"-s3", fmt.Sprint("-s3.port=", port), "-s3.port.iceberg=0", "-s3.config="+config)
+		"-s3", "-s3.port.iceberg=0", "-s3.config="+config)
+	services := []string{"s3", "master", "volume", "filer"}
+	ports := freePorts(t, 2*len(services))
+	for i, service := range services {
+		weed.Args = append(weed.Args, fmt.Sprintf("-%s.port=%d", service, ports[2*i]), fmt.Sprintf("-%s.port.grpc=%d", service, ports[2*i+1]))
+	}
 	var log bytes.Buffer
 	weed.Dir, weed.Stdout, weed.Stderr = folder, &log, &log
 	if err := weed.Start(); err != nil {
@@ -71,7 +66,7 @@ func startSeaweed(t *testing.T) *url.URL {
 			t.Logf("SeaweedFS ended with:\n%s", log.Bytes()[max(log.Len()-2000, 0):])
 		}
 	})
-	address := &url.URL{Scheme: "http", Host: fmt.Sprint("127.0.0.1:", port)}
+	address := &url.URL{Scheme: "http", Host: fmt.Sprint("127.0.0.1:", ports[0])}
 	client := clientOf(address.String())
 	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(200 * time.Millisecond) {
 		_, _ = client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: aws.String(bucket)})
