@@ -5,7 +5,6 @@ package dataset_test
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -17,11 +16,8 @@ import (
 )
 
 func TestTablesPassBetweenEngines(t *testing.T) {
-	// Each engine takes some text for null, or cannot spell it.
-	const hiveNull = "__HIVE_DEFAULT_PARTITION__"
-	for engine, lacks := range map[string][]string{
-		"pyarrow": {hiveNull}, "duckdb": {hiveNull}, "polars": {hiveNull}, "spark": {hiveNull, ""},
-	} {
+	const hiveNull = "__HIVE_DEFAULT_PARTITION__" // which the other engines cannot spell as text
+	for _, engine := range []string{"pyarrow", "duckdb", "polars", "spark"} {
 		t.Run(engine, func(t *testing.T) {
 			if engine == "spark" {
 				t.Setenv("INLAY_PYTHON", filepath.Join(filepath.Dir(testkit.Tool(t, "pyspark")), "python"))
@@ -30,7 +26,7 @@ func TestTablesPassBetweenEngines(t *testing.T) {
 			}
 			json := []string{`{"id": -1}`}
 			for i, value := range oddValues {
-				if !slices.Contains(lacks, value) {
+				if value != hiveNull {
 					json = append(json, fmt.Sprintf(`{"id": %d, "k": %q, "day": "2024-01-0%d", "user": {"name": "n%[1]d"}}`, i, value, 1+i%2))
 				}
 			}

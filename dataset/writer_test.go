@@ -70,7 +70,7 @@ func TestRandomTablesComeBackByPartition(t *testing.T) {
 	}
 }
 
-var oddValues = []string{"", ".", "..", "../../up", "/abs", `a\b`, "a=b", "100%", "%41", "a b+c", "x\ny", "Zürich 東京", "_hidden", "NULL",
+var oddValues = []string{" ", ".", "..", "../../up", "/abs", `a\b`, "a=b", "100%", "%41", "a b+c", "x\ny", "Zürich 東京", "_hidden", "NULL",
 	"__HIVE_DEFAULT_PARTITION__", "q?*[:#"}
 
 func oddBatch(t *testing.T, values []string) arrow.RecordBatch {
@@ -97,6 +97,27 @@ func TestAValueNeverEscapesItsFolder(t *testing.T) {
 		}
 	}
 	if diff := testkit.Diff(testkit.Rows(batch), sortByID(scan(t, open(t, filepath.Join(parent, "t"))))); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAnEmptyPartitionValueIsRefused(t *testing.T) {
+	parent := t.TempDir()
+	err := writeAll(t, filepath.Join(parent, "t"), []arrow.RecordBatch{oddBatch(t, []string{"a", ""})}, dataset.PartitionBy("k"))
+	if !errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("got %v", err)
+	}
+	wantError(t, err, "row 2, column k", "empty partition value")
+	if left := filesIn(t, parent); len(left) > 0 {
+		t.Errorf("it left %q", left)
+	}
+}
+
+func TestTheEmptyPartitionValueOfOtherWritersIsRead(t *testing.T) {
+	folder := t.TempDir()
+	save(t, filepath.Join(folder, "k=", "0.parquet"), encode(t, batchOf(t, schemaOf(t, idOnly), `{"id": 1}`)))
+	want := batchOf(t, schemaOf(t, idOnly+"optional string k;"), `{"id": 1, "k": ""}`)
+	if diff := testkit.Diff(testkit.Rows(want), scan(t, open(t, folder))); diff != "" {
 		t.Error(diff)
 	}
 }

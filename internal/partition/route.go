@@ -111,14 +111,25 @@ func appendValues(b []byte, keys []keyColumn, row int) []byte {
 
 func (r *router) folderOf(batch arrow.RecordBatch, row int) (folder string, _ error) {
 	for _, key := range r.keys {
-		name := hive.PairAt(batch.ColumnName(key), batch.Column(key), row).Folder()
-		if len(name) > maxFolderName {
-			return "", fault.InColumn(fault.Limit("the folder %.40s... has a name of %d bytes, and may have %d",
-				name, len(name), maxFolderName), schema.FormatPath([]string{batch.ColumnName(key)}))
+		name, err := folderName(hive.PairAt(batch.ColumnName(key), batch.Column(key), row))
+		if err != nil {
+			return "", fault.InColumn(err, schema.FormatPath([]string{batch.ColumnName(key)}))
 		}
 		folder += name + "/"
 	}
 	return folder, nil
+}
+
+func folderName(pair hive.Pair) (string, error) {
+	name := pair.Folder()
+	switch {
+	case !pair.Null && pair.Value == "":
+		return "", fault.Unsupported("an empty partition value: Spark refuses a table with the folder %q, "+
+			"and any other name would change the value; replace it, or filter its rows out", name)
+	case len(name) > maxFolderName:
+		return "", fault.Limit("the folder %.40s... has a name of %d bytes, and may have %d", name, len(name), maxFolderName)
+	}
+	return name, nil
 }
 
 func (r *router) partitionOf(folder string) *partition {
