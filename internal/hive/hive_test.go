@@ -80,6 +80,35 @@ func TestInferredTypesGiveTheTextBack(t *testing.T) {
 	}
 }
 
+func TestTimestampsOfOtherWritersAreInferred(t *testing.T) {
+	for ends, want := range map[string]string{
+		".000|.250":                   "timestamp[us]",
+		".000000|.250000":             "timestamp[us]",
+		".000000000|.250000000":       "timestamp[us]",
+		".000000Z|.250000Z":           "timestamp[us, tz=UTC]",
+		".000000+00:00|.250000+00:00": "timestamp[us, tz=UTC]",
+		"+00|.25+00":                  "timestamp[us, tz=UTC]",
+		".25|.250":                    "utf8", // two folders would become one value
+		".000000001":                  "utf8",
+		"Z|":                          "utf8",
+		"+01:00":                      "utf8",
+	} {
+		var pairs []Pair
+		for end := range strings.SplitSeq(ends, "|") {
+			pairs = append(pairs, Pair{Key: "k", Value: "2024-01-01 10:00:00" + end})
+		}
+		kind := Infer(pairs)
+		if kind.String() != want {
+			t.Errorf("%q is %s, not %s", ends, kind, want)
+		} else if want != "utf8" {
+			parsed, err := Parse(pairs[1], kind)
+			if err != nil || strings.TrimSuffix(PairAt("k", parsed, 0).Value, "Z") != "2024-01-01 10:00:00.25" {
+				t.Errorf("%+v came back as %v (%v)", pairs[1], parsed, err)
+			}
+		}
+	}
+}
+
 func TestAValueMustFitAGivenType(t *testing.T) {
 	for value, kind := range map[string]arrow.DataType{
 		"300":                   arrow.PrimitiveTypes.Int8,

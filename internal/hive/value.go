@@ -19,11 +19,17 @@ import (
 
 const timestampLayout = "2006-01-02 15:04:05.999999999"
 
-// Infer returns the first type in which every value is written just as it would be printed, so that
+// fractions are the ways to print a part of a second: pyarrow and Polars pad it to the column's unit.
+var fractions = []string{".999999999", ".000", ".000000", ".000000000"}
+
+// Infer returns the first type in which every value is written just as one writer would print it, so that
 // none loses a leading zero or a digit. Nulls say nothing.
 func Infer(pairs []Pair) arrow.DataType {
 	all := func(test func(string) bool) bool {
 		return !slices.ContainsFunc(pairs, func(p Pair) bool { return !p.Null && !test(p.Value) })
+	}
+	allTimestamps := func(zone string) bool {
+		return slices.ContainsFunc(fractions, func(fraction string) bool { return all(isTime(time.DateTime+fraction, zone)) })
 	}
 	switch {
 	case all(isSpecialFloat): // true too when there are only nulls
@@ -34,11 +40,11 @@ func Infer(pairs []Pair) arrow.DataType {
 		return arrow.PrimitiveTypes.Float64
 	case all(func(text string) bool { return text == "true" || text == "false" }):
 		return arrow.FixedWidthTypes.Boolean
-	case all(isTime(time.DateOnly)):
+	case all(isTime(time.DateOnly, "")):
 		return arrow.FixedWidthTypes.Date32
-	case all(isTime(timestampLayout)):
+	case allTimestamps(""):
 		return &arrow.TimestampType{Unit: arrow.Microsecond}
-	case all(isTime(timestampLayout + "Z")):
+	case allTimestamps("Z") || allTimestamps("+00:00") || allTimestamps("+00"):
 		return &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"}
 	case all(utf8.ValidString):
 		return arrow.BinaryTypes.String
@@ -60,10 +66,11 @@ func isFloat(text string) bool {
 	return err == nil && (formatFloat(x, 64) == text || formatFloat(x, 64) == text+".0")
 }
 
-func isTime(layout string) func(string) bool {
+func isTime(layout, zone string) func(string) bool {
 	return func(text string) bool {
+		text, zoned := strings.CutSuffix(text, zone)
 		t, err := time.Parse(layout, text)
-		return err == nil && t.Nanosecond()%1000 == 0 && t.Format(layout) == text
+		return zoned && err == nil && t.Nanosecond()%1000 == 0 && t.Format(layout) == text
 	}
 }
 
@@ -158,7 +165,7 @@ func appendText(builder array.Builder, text string) bool {
 }
 
 func parseTimestamp(text string, unit arrow.TimeUnit) (arrow.Timestamp, bool) {
-	for _, layout := range []string{timestampLayout, timestampLayout + "Z07:00", time.DateOnly} {
+	for _, layout := range []string{timestampLayout, timestampLayout + "Z07:00", timestampLayout + "Z07", time.DateOnly} {
 		if t, err := time.Parse(layout, strings.Replace(text, "T", " ", 1)); err == nil {
 			value, err := arrow.TimestampFromTime(t, unit)
 			return value, err == nil && value.ToTime(unit).Equal(t)
