@@ -179,3 +179,32 @@ func TestAPointLookupInALargeFileIsCheap(t *testing.T) {
 	}
 	wantCheapLookups(t, content, 0, 777_777, 2_000_000, rows-1)
 }
+
+func TestALookupFetchesOnlyTheDictionariesThatItsPagesUse(t *testing.T) {
+	const rows, alike = 100_000, 40_000
+	rng, b := rand.New(rand.NewPCG(6, 6)), array.NewRecordBuilder(memory.DefaultAllocator, schemaOf(t, "required int64 id; required binary v;"))
+	value := make([]byte, 48)
+	for id := range int64(rows) {
+		for i := 0; i < len(value) && id >= alike; i++ {
+			value[i] = byte(rng.Uint32())
+		}
+		b.Field(0).(*array.Int64Builder).Append(id)
+		b.Field(1).(*array.BinaryBuilder).Append(value)
+	}
+	var file bytes.Buffer
+	w, err := inlay.NewWriter(&file, b.Schema(), inlay.PageSize(2000, 1<<20), inlay.Compression(inlay.Uncompressed))
+	check(t, err)
+	check(t, errors.Join(w.Write(b.NewRecordBatch()), w.Close()))
+	s := serve(t, file.Bytes())
+	cost := func(id int) int64 {
+		s.Inject(nil)
+		if got := scan(t, s.open(t, "/a.parquet"), where(t, fmt.Sprint("id = ", id))); len(got) != 1 {
+			t.Errorf("id %d gave %v", id, got)
+		}
+		return s.Bytes()
+	}
+	// The dictionary of v fills up some 20,000 rows after those that are alike, and the later pages are plain.
+	if coded, plain := cost(alike), cost(rows*4/5); coded < 1<<20 || plain > 3<<18 {
+		t.Errorf("a coded page took %d bytes, and a plain one %d", coded, plain)
+	}
+}
