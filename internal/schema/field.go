@@ -106,11 +106,12 @@ func (f *Field) retype() {
 		}
 		f.Type = kind
 	case List:
-		f.Type = listLike(f.Type, f.Children[0].Arrow())
+		f.Type = ListLike(f.Type, f.Children[0].Arrow())
 	}
 }
 
-func listLike(flavour arrow.DataType, element arrow.Field) arrow.DataType {
+// ListLike returns the type of a list of element, in the flavour of another list type.
+func ListLike(flavour arrow.DataType, element arrow.Field) arrow.DataType {
 	switch flavour := flavour.(type) {
 	case *arrow.LargeListType:
 		return arrow.LargeListOfField(element)
