@@ -91,3 +91,21 @@ Xs IEEE_754_TOTAL_ORDER SNAPPY min 0000803f nans 1 true r [3 2]
 		t.Error("there is a third chunk")
 	}
 }
+
+func TestTheHighestConcurrencyReadsEveryRow(t *testing.T) {
+	file, err := inlay.Open("examples/sensors.parquet")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	var rows int64
+	for batch, err := range file.Scan(t.Context(), inlay.Concurrency(math.MaxInt)) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		rows += batch.NumRows()
+	}
+	if rows != file.NumRows() {
+		t.Errorf("%d of %d rows", rows, file.NumRows())
+	}
+}

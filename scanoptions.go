@@ -75,8 +75,9 @@ type Option interface {
 }
 
 // Concurrency sets how many goroutines decode or encode at once, the caller's included.
-// The default is [runtime.GOMAXPROCS]. It changes neither the rows read nor the bytes written.
-func Concurrency(goroutines int) Option { return concurrency(goroutines) }
+// The default is [runtime.GOMAXPROCS], and more than 1,024 count as 1,024.
+// It changes neither the rows read nor the bytes written.
+func Concurrency(goroutines int) Option { return concurrency(min(goroutines, scan.MaxConcurrency)) }
 
 type concurrency int
 

@@ -23,6 +23,9 @@ import (
 // DefaultBatchSize is the most rows of a batch unless an option says otherwise.
 const DefaultBatchSize = 1 << 16
 
+// MaxConcurrency is what any higher concurrency counts as, since budgets and queues are multiples of it.
+const MaxConcurrency = 1024
+
 // plan is a scan's options, checked against a file.
 type plan struct {
 	file   *File
