@@ -43,6 +43,15 @@ func (c *Chunk) check() error {
 	return nil
 }
 
+// CheckCount holds the chunk's stated number of values against the row group's rows.
+func (c *Chunk) CheckCount() error {
+	entries, rows := c.Meta.NumValues, c.Group.Rows
+	if entries < rows || entries > rows && (c.Column.MaxRep == 0 || rows == 0) {
+		return c.Locate(fault.Corrupt("the chunk claims %d values for %d rows", entries, rows))
+	}
+	return nil
+}
+
 // Locate places an error in the chunk.
 func (c *Chunk) Locate(err error) error {
 	if err == nil {

@@ -35,12 +35,11 @@ type Cursor struct {
 
 // NewCursor returns a cursor at the chunk's first row.
 func (c *Chunk) NewCursor() (*Cursor, error) {
-	flat, entries, rows := c.Column.MaxRep == 0, c.Meta.NumValues, c.Group.Rows
-	if entries < rows || flat && entries > rows {
-		return nil, c.Locate(fault.Corrupt("the chunk claims %d values for %d rows", entries, rows))
+	if err := c.CheckCount(); err != nil {
+		return nil, err
 	}
-	cursor := &Cursor{chunk: c, form: formOf(c.Column), flat: flat, InOrder: c.InOrder(),
-		pager: c.newPager(), run: newLevelRun(c.Column, entries)}
+	cursor := &Cursor{chunk: c, form: formOf(c.Column), flat: c.Column.MaxRep == 0, InOrder: c.InOrder(),
+		pager: c.newPager(), run: newLevelRun(c.Column, c.Meta.NumValues)}
 	cursor.page.pager = &cursor.pager
 	cursor.page.dictionary = func() (int, bool, error) {
 		err := c.loadDictionary(nil)

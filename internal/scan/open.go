@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -121,17 +122,53 @@ func (f *File) interpret(options OpenOptions) error {
 	}
 	f.Schema = schema.New(root, schema.Options{KeyValues: f.Footer.KeyValues, Int96Unit: unit, WrappedInt96: spark,
 		StringsAsBinary: options.StringsAsBinary})
-	// The footer's own row count is not used: some writers leave it at zero.
+	return f.countRows()
+}
+
+// countRows sums the row groups, since some writers leave the footer's own count at zero.
+func (f *File) countRows() error {
+	emptyChunks := sync.OnceValue(f.emptyChunks)
 	f.FirstRows = make([]int64, len(f.Footer.RowGroups))
 	for i := range f.Footer.RowGroups {
 		group := &f.Footer.RowGroups[i]
 		if group.NumRows < 0 || group.NumRows > math.MaxInt64/2-f.Rows {
 			return fault.InRowGroup(fault.Corrupt("it claims %d rows", group.NumRows), i)
-		} else if chunks := group.Chunks.Len(); chunks != len(f.Schema.Columns) && (group.NumRows > 0 || chunks > 0) {
+		} else if chunks := group.Chunks.Len(); chunks == 0 && group.NumRows == 0 {
+			group.Chunks = emptyChunks()
+		} else if chunks != len(f.Schema.Columns) {
 			return fault.InRowGroup(fault.Corrupt("it has %d columns, and the schema %d", chunks, len(f.Schema.Columns)), i)
 		}
 		f.FirstRows[i] = f.Rows
 		f.Rows += group.NumRows
+	}
+	if f.Footer.NumRows != 0 && f.Footer.NumRows != f.Rows {
+		return f.checkRows()
+	}
+	return nil
+}
+
+// emptyChunks stands in for those that an empty row group leaves out, so that every group has one for each column.
+func (f *File) emptyChunks() (chunks format.ChunkList) {
+	for _, c := range f.Schema.Columns {
+		chunks.Append(&format.ColumnChunk{Type: c.Node.Type, Path: c.Path})
+	}
+	return chunks
+}
+
+// checkRows holds each row group's count against one of its chunks. Reading does so too,
+// but counting reads no chunk, and a group that claims no rows is never read.
+func (f *File) checkRows() error {
+	if len(f.Schema.Columns) == 0 {
+		return nil
+	}
+	leaf := max(0, slices.IndexFunc(f.Schema.Columns, func(c *schema.Column) bool { return c.MaxRep == 0 }))
+	for i := range f.Footer.RowGroups {
+		// A chunk that cannot be used is left to the scans that want it.
+		if chunk, err := f.Group(i).Chunk(leaf); err == nil {
+			if err := chunk.CheckCount(); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -92,6 +92,30 @@ func TestAnOffsetIndexThatLiesIsAnError(t *testing.T) {
 	}
 }
 
+func TestADamagedRowCountIsNotBelieved(t *testing.T) {
+	list := column1("repeated int32 n;", 2, page{rep: []byte{0, 0}, def: []byte{0, 0}})
+	for _, file := range []crafted{numbers(oneTwo), list} {
+		for _, rows := range []int64{0, 1 << 40} {
+			file.editFooter = func(m *format.FileMetaData) { m.RowGroups[0].NumRows = rows }
+			if _, err := openBytes(file.bytes(), OpenOptions{}); !errors.Is(err, fault.ErrCorrupt) || !strings.Contains(err.Error(), "row group 0") {
+				t.Errorf("%s with %d rows: %v", file.message, rows, err)
+			}
+		}
+		file.editFooter = func(m *format.FileMetaData) { m.NumRows = 7 }
+		if rows, err := file.read(t, &Options{}); err != nil || len(rows) != 2 {
+			t.Errorf("%s with a wrong total: %v, %v", file.message, rows, err)
+		}
+	}
+}
+
+func TestAnEmptyRowGroupWithoutChunksCanBeInspected(t *testing.T) {
+	file := numbers(oneTwo)
+	file.editFooter = func(m *format.FileMetaData) { m.RowGroups = append(m.RowGroups, format.RowGroup{}) }
+	if chunk, err := must(openBytes(file.bytes(), OpenOptions{})).Group(1).Chunk(0); err != nil || chunk.Meta.NumValues != 0 {
+		t.Error(chunk, err)
+	}
+}
+
 func TestStringsAsBinary(t *testing.T) {
 	f := must(openBytes(refusals["not UTF-8"].file.bytes(), OpenOptions{StringsAsBinary: true}))
 	if rows, err := read(t, f, &Options{}); err != nil || spell(rows) != "ok;b\xffd" {
