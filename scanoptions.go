@@ -51,6 +51,7 @@ func Limit(rows int64) ScanOption {
 
 // BatchSize sets the most top-level rows of a batch. The default is 65,536, or fewer for very wide rows.
 // A batch is shorter at the end of a row group, after a filter or mask, and where strings are very long.
+// It never has more than 2^26 rows.
 func BatchSize(rows int) ScanOption {
 	return checked("BatchSize", rows, 1, func(o *scan.Options) { o.BatchSize = rows })
 }

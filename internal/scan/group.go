@@ -21,6 +21,8 @@ const (
 	usualWindowBytes   = 4 << 20
 	usualWindowRows    = 16384
 	largestWindowBytes = 64 << 20
+	// largestWindowRows holds under any batch size, since bitmaps are sized on the row count's word.
+	largestWindowRows = 1 << 26
 )
 
 // rowGroup is a row group's share of a scan.
@@ -77,7 +79,7 @@ func (p *plan) windowRows(rowBytes float64) int {
 		}
 	}
 	if p.batchSize > 0 {
-		return p.batchSize * max(1, min(rows, usualWindowRows)/p.batchSize)
+		return min(p.batchSize*max(1, min(rows, usualWindowRows)/p.batchSize), largestWindowRows)
 	}
 	return rows
 }
@@ -110,7 +112,7 @@ func (g *rowGroup) addLane(s stage, work work, columns ...int) error {
 // rowBytes estimates what a row of a chunk takes once it is decoded.
 func rowBytes(chunk *column.Chunk) float64 {
 	meta, rows := chunk.Meta, float64(chunk.Group.Rows)
-	size := max(float64(meta.NumValues), rows) * float64(column.Width(chunk.Column))
+	size := max(float64(meta.NumValues), rows*float64(chunk.Column.LeastSlots)) * float64(column.Width(chunk.Column))
 	if meta.Type == format.ByteArray {
 		size += float64(max(0, meta.TotalUncompressedSize, meta.SizeStatistics.V.UnencodedBytes.V))
 	}

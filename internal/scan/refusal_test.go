@@ -116,6 +116,14 @@ func TestAnEmptyRowGroupWithoutChunksCanBeInspected(t *testing.T) {
 	}
 }
 
+func TestAHugeBatchSizeDoesNotTrustTheRowCount(t *testing.T) {
+	file := withChunk(column1("optional int32 n;", 1<<60, page{def: []byte{1, 1}, values: int32s(1, 2)}),
+		func(m *format.ColumnChunk) { m.NumValues = 1 << 60 })
+	if _, err := file.read(t, &Options{BatchSize: math.MaxInt}); !errors.Is(err, fault.ErrCorrupt) {
+		t.Error(err)
+	}
+}
+
 func TestStringsAsBinary(t *testing.T) {
 	f := must(openBytes(refusals["not UTF-8"].file.bytes(), OpenOptions{StringsAsBinary: true}))
 	if rows, err := read(t, f, &Options{}); err != nil || spell(rows) != "ok;b\xffd" {

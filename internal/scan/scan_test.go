@@ -217,3 +217,18 @@ func TestHintedDictionariesKeepTheirIndexType(t *testing.T) {
 		t.Errorf("%v: %v", f.Schema.Arrow(), rows)
 	}
 }
+
+func TestNullFixedSizeListsShortenBatches(t *testing.T) {
+	const rows, size = 600, 1 << 16
+	field := arrow.Field{Name: "c", Type: arrow.FixedSizeListOf(size, arrow.PrimitiveTypes.Int32), Nullable: true}
+	f := written(t, fromJSON(t, `[{"c": null}]`, field), &write.Options{})
+	file := column1("optional group c (LIST) { repeated group list { optional int32 element; } }", rows,
+		page{rep: make([]byte, rows), def: make([]byte, rows)})
+	file.editFooter = func(m *format.FileMetaData) { m.KeyValues = f.Footer.KeyValues }
+	for batch, err := range must(openBytes(file.bytes(), OpenOptions{})).Scan(t.Context(), &Options{Concurrency: 1}) {
+		if must(batch, err).Column(0).DataType().ID() != arrow.FIXED_SIZE_LIST || batch.NumRows()*size*4 > largestWindowBytes {
+			t.Errorf("a batch has %d rows of %v", batch.NumRows(), batch.Column(0).DataType())
+		}
+		break
+	}
+}

@@ -53,6 +53,9 @@ type Column struct {
 	Node           *Node
 	Field          *Field
 	MaxDef, MaxRep uint8
+	// LeastSlots is the slots that any row takes in the leaf's array. A null fixed-size list has its
+	// slots too, although it stores one entry. Beyond trustedSlots it is only a lower bound.
+	LeastSlots int
 	// Opaque marks an annotation that is unknown or misplaced. Values have
 	// their physical type, and bounds mean nothing.
 	Opaque bool

@@ -50,6 +50,7 @@ func New(message *Node, options Options) *Schema {
 	s.Metadata = arrow.NewMetadata(keys, values)
 	for _, field := range s.Root.Children {
 		field.finish(options.StringsAsBinary)
+		field.countSlots(1)
 	}
 	return s
 }
@@ -73,6 +74,22 @@ func (f *Field) finish(stringsAsBinary bool) {
 	if binary := binaryType(f.Type); stringsAsBinary && binary != nil {
 		f.Type = binary
 		f.dropMetadata(AnnotationKey, ExtensionNameKey, ExtensionMetadataKey)
+	}
+}
+
+// trustedSlots keeps a damaged size from making batches so short that a null one is padded before any list contradicts it.
+const trustedSlots = 1 << 18
+
+func (f *Field) countSlots(slots int) {
+	if fixed, ok := f.Type.(*arrow.FixedSizeListType); ok && slots*int(fixed.Len()) <= trustedSlots {
+		slots *= int(fixed.Len())
+	} else if f.Repeats() && !ok {
+		slots = 0
+	} else if f.Kind == Leaf {
+		f.Column.LeastSlots = slots
+	}
+	for _, child := range f.Children {
+		child.countSlots(slots)
 	}
 }
 
