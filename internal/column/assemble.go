@@ -66,6 +66,14 @@ func (p *Part) Release() {
 	*p = Part{}
 }
 
+// Copied returns the bytes of the strings that were copied into the part.
+func (p *Part) Copied() int {
+	if p.leaf == nil || !arrow.IsBaseBinary(p.leaf.DataType().ID()) {
+		return 0
+	}
+	return p.leaf.Buffers()[2].Len()
+}
+
 // Assemble turns the block into a part, and releases it.
 func (b *Block) Assemble(leaf Leaf, owner pool.Memory) (Part, error) {
 	defer b.Release()

@@ -74,11 +74,18 @@ func (r *run) backlog(l *lane) (windows int, bytes float64) {
 	return windows, bytes
 }
 
+func (r *run) overdrawn() bool { return r.overrun > overrunPerWorker*int64(r.workers) }
+
+// hasReadyLane reports whether a lane may run. Those of the first two windows always may.
+func (r *run) hasReadyLane() bool {
+	return r.lanes.ready.Len() > 0 && (!r.overdrawn() || r.lanes.ready[0].at-r.first < 2)
+}
+
 // laneToFork returns the running lane that has most left to do, if it is worth sharing.
 func (r *run) laneToFork() (longest *lane) {
 	most := float64(forkBytes)
 	for _, l := range r.lanes.running {
-		if l.canFork && l.group.Planned == nil {
+		if l.canFork && l.group.Planned == nil && !r.overdrawn() {
 			if _, bytes := r.backlog(l); bytes > most {
 				longest, most = l, bytes
 			}
@@ -90,7 +97,7 @@ func (r *run) laneToFork() (longest *lane) {
 // nextLane returns a ready lane. Rather than leave a worker idle, it
 // splits off the later half of a running lane's windows, to be read by new cursors.
 func (r *run) nextLane() *lane {
-	if r.lanes.ready.Len() > 0 {
+	if r.hasReadyLane() {
 		return heap.Pop(&r.lanes.ready).(*lane)
 	}
 	l := r.laneToFork()
@@ -109,7 +116,10 @@ func (r *run) runLane(l *lane) {
 	var err error
 	if w.rows.Count > 0 {
 		r.lanes.running = append(r.lanes.running, l)
-		r.unlocked(func() { err = l.do(w) })
+		var copied int
+		r.unlocked(func() { copied, err = l.do(w) })
+		overrun := max(0, int64(copied)-int64(min(l.rowBytes*float64(w.rows.Count), 1<<40)))
+		w.overrun, r.overrun = w.overrun+overrun, r.overrun+overrun
 		at := slices.Index(r.lanes.running, l)
 		r.lanes.running = slices.Delete(r.lanes.running, at, at+1)
 	}

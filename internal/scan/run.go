@@ -31,6 +31,9 @@ const (
 	budgetPerWorker = 6 << 20
 	// windowsPerWorker bounds windows that cost next to nothing.
 	windowsPerWorker = 12
+	// overrunPerWorker is the bytes beyond their estimates at which lanes stop running ahead. No footer
+	// need tell how long a dictionary's strings are, so a window may be a hundred times its estimate.
+	overrunPerWorker = 16 << 20
 )
 
 type window struct {
@@ -41,6 +44,7 @@ type window struct {
 
 	pending  int // lanes of the open stage that have not finished it
 	charged  [stages]int64
+	overrun  int64
 	err      error
 	errOrder int // of the lane that failed, so that the same error wins each time
 }
@@ -70,6 +74,7 @@ type run struct {
 	first     int                // the number of windows[0]
 	opened    [stages]int        // the number of the next window to open
 	spent     [stages]int64
+	overrun   int64        // of the windows
 	halted    [stages]bool // by a window that has failed
 	lanes     lanes
 }
@@ -104,6 +109,7 @@ func (r *run) next(used *window) (*window, error) {
 			r.windows[0], r.windows, r.first = nil, r.windows[1:], r.first+1
 			r.spent[filterStage] -= w.charged[filterStage]
 			r.spent[leafStage] -= w.charged[leafStage]
+			r.overrun -= w.overrun
 			if r.openWindows(); w.err == nil {
 				r.recruit()
 			}
@@ -130,7 +136,7 @@ func (r *run) wakeAll() {
 
 // recruit finds another worker if there is a task for one. A small scan so starts no goroutine.
 func (r *run) recruit() {
-	if r.stopped || r.lanes.ready.Len() == 0 && !r.canBeginGroup() && r.laneToFork() == nil {
+	if r.stopped || !r.hasReadyLane() && !r.canBeginGroup() && r.laneToFork() == nil {
 		return
 	}
 	if r.idle > 0 {

@@ -232,3 +232,27 @@ func TestNullFixedSizeListsShortenBatches(t *testing.T) {
 		break
 	}
 }
+
+func TestLongDictionaryStringsAreNotDecodedFarAhead(t *testing.T) {
+	const windows, length = 12, 160
+	rows := windows * DefaultBatchSize
+	file := column1("required string s;", int64(rows),
+		page{kind: format.DictionaryPage, count: 1, values: strs(strings.Repeat("x", length))},
+		page{count: rows, encoding: format.RLEDictionary, values: []byte{0}})
+	r := must(must(openBytes(file.bytes(), OpenOptions{})).newPlan(&Options{Concurrency: 1, ReuseBuffers: true})).start(t.Context())
+	var w *window
+	defer func() { r.stop(w) }()
+	for range windows {
+		w = must(r.next(w))
+		r.mutex.Lock()
+		for r.step() { // as helpers do while the caller is slow
+		}
+		held := 0
+		for _, ahead := range r.windows {
+			held += ahead.parts[0].Copied()
+		}
+		if r.mutex.Unlock(); held > overrunPerWorker+DefaultBatchSize*length || w.parts[0].Copied() != DefaultBatchSize*length {
+			t.Fatalf("%d bytes are decoded ahead of a window of %d", held, w.parts[0].Copied())
+		}
+	}
+}

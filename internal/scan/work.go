@@ -10,8 +10,8 @@ import (
 
 // work is what a lane does to each window. It owns the cursors.
 type work interface {
-	do(w *window) error
-	fresh() work // the same work, with cursors of its own
+	do(w *window) (copied int, err error) // copied is the bytes of strings that it gave the window
+	fresh() work                          // the same work, with cursors of its own
 	close()
 }
 
@@ -47,13 +47,13 @@ type leafWork struct {
 
 func (l *leafWork) fresh() work { return &leafWork{plan: l.plan, place: l.place} }
 
-func (l *leafWork) do(w *window) error {
+func (l *leafWork) do(w *window) (copied int, err error) {
 	leaf := l.plan.leaves[l.place]
 	block, err := l.read(w, leaf.Column().Index)
 	if err == nil {
 		w.parts[l.place], err = block.Assemble(leaf, l.plan.memory)
 	}
-	return err
+	return w.parts[l.place].Copied(), err
 }
 
 // filterWork narrows a window's rows by each conjunct in turn. What it
@@ -73,7 +73,7 @@ func (f *filterWork) close() {
 	}
 }
 
-func (f *filterWork) do(w *window) error {
+func (f *filterWork) do(w *window) (copied int, err error) {
 	p := f.plan
 	if f.cursors == nil {
 		f.cursors, f.blocks = make([]lazyCursor, len(p.tested)), make([]*column.Block, len(p.tested))
@@ -89,7 +89,7 @@ func (f *filterWork) do(w *window) error {
 			continue
 		}
 		if err := f.apply(w, i); err != nil || w.rows.Count == 0 {
-			return err
+			return 0, err
 		}
 	}
 	for i, place := range p.shared {
@@ -101,10 +101,11 @@ func (f *filterWork) do(w *window) error {
 			w.parts[place], err = block.Assemble(p.leaves[place], p.memory)
 		}
 		if err != nil {
-			return err
+			return 0, err
 		}
+		copied += w.parts[place].Copied()
 	}
-	return nil
+	return copied, nil
 }
 
 func (f *filterWork) block(w *window, tested int) (_ *column.Block, err error) {
