@@ -33,8 +33,11 @@ func (t token) is(text string) bool {
 // symbols has the longer before the shorter.
 var symbols = []string{",", "->", "<=", ">=", "<>", "!=", "==", "=", "<", ">", "(", ")", "[", "]", ".", "-", "+"}
 
+const noArithmetic = "; there is no arithmetic"
+
 var foreignSymbols = map[rune]string{
 	'&': `; write "and"`, '|': `; write "or"`, '!': `; write "not"`, '`': "; a name is quoted with double quotes",
+	'*': noArithmetic, '/': noArithmetic, '%': noArithmetic, ':': "; a time goes in single quotes",
 	'‘': "; text is quoted with plain single quotes", '“': "; a name is quoted with plain double quotes",
 }
 

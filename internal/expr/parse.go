@@ -20,7 +20,7 @@ func Parse(text string, maxDepth int) (*Node, error) {
 	p := parser{text: &text, next: lex(text, 0), maxDepth: depthLimit(maxDepth)}
 	root := p.filter()
 	if p.next.kind != endToken {
-		p.want(`"and", "or" or the end`)
+		p.wantAfterTest(`"and", "or" or the end`)
 	}
 	if p.err != nil {
 		return nil, p.err
@@ -61,6 +61,15 @@ func (p *parser) expect(text string) {
 	}
 }
 
+// enclosed parses a filter and the parenthesis that closes it.
+func (p *parser) enclosed() *Node {
+	inside := p.nested(p.filter)
+	if !p.accept(")") {
+		p.wantAfterTest(`")"`)
+	}
+	return inside
+}
+
 func (p *parser) fail(err error) {
 	if p.err == nil {
 		p.err = err
@@ -69,6 +78,18 @@ func (p *parser) fail(err error) {
 }
 
 func (p *parser) want(what string) { p.wantBut(what, "") }
+
+// wantAfterTest is want where a test could have ended, and so where a value may have been cut short.
+func (p *parser) wantAfterTest(what string) {
+	switch _, compares := operators[p.next.text]; {
+	case compares && p.next.kind == symbolToken:
+		p.wantBut(what, `; comparisons do not chain, so use "between" or "and"`)
+	case p.next.is("-") || p.next.is("+"):
+		p.wantBut(what, noArithmetic+", and a date goes in single quotes")
+	default:
+		p.want(what)
+	}
+}
 
 func (p *parser) wantBut(what, hint string) {
 	switch found := (*p.text)[p.next.start:p.next.end]; p.next.kind {
@@ -112,9 +133,7 @@ func (p *parser) unary() *Node {
 	case p.accept("not"):
 		return Negate(p.nested(p.unary))
 	case p.accept("("):
-		inside := p.nested(p.filter)
-		p.expect(")")
-		return inside
+		return p.enclosed()
 	case p.acceptCall("any"):
 		return p.quantifier(Any)
 	case p.acceptCall("all"):
@@ -131,16 +150,20 @@ func (p *parser) acceptCall(function string) bool {
 
 func (p *parser) quantifier(op Op) *Node {
 	list := p.path()
-	p.expect(",")
-	if !p.next.isName() || p.next.isReserved() || !p.peek().is("->") {
-		p.want("a variable and an arrow, as in e -> e > 0")
+	const form = "; the form is any(list, e -> e > 0)"
+	if !p.accept(",") {
+		p.wantBut(`","`, form)
+	}
+	if !p.next.isName() || p.next.isReserved() {
+		p.wantBut("a variable", form)
 	}
 	variable, outer := p.take().text, p.variable
-	p.expect("->")
+	if !p.accept("->") {
+		p.wantBut(`"->"`, form)
+	}
 	p.variable = &variable
-	body := p.nested(p.filter)
+	body := p.enclosed()
 	p.variable = outer
-	p.expect(")")
 	return Quantify(op, list, variable, body)
 }
 
@@ -160,6 +183,8 @@ func (p *parser) mirrored() *Node {
 	switch op, compares := p.operator(); {
 	case compares:
 		return &Node{Op: mirrors[op], Path: p.subject(), Values: []Literal{value}}
+	case p.next.is("in"):
+		p.fail(value.At.Errorf("want a column; to look for a value in a list, write any(list, e -> e = %s)", Shorten(value.String(), 30)))
 	case value.Kind != Bool:
 		p.fail(value.At.Errorf("want a column, not %s", Shorten(value.String(), 30)))
 	case value.Text == "false":
@@ -180,13 +205,17 @@ func (p *parser) test() *Node {
 		n.Op = IsNull
 	case is && p.accept("nan"):
 		n.Op = IsNaN
+	case is && (p.next.is("true") || p.next.is("false")):
+		p.wantBut(`"null" or "nan"`, "; a boolean stands alone, or is compared with =")
 	case is:
 		p.want(`"null" or "nan"`)
 	case p.accept("in"):
 		n.Op, n.Values = In, p.list()
 	case p.accept("between"):
 		low := p.literal()
-		p.expect("and")
+		if !p.accept("and") {
+			p.wantAfterTest(`"and"`)
+		}
 		n.Op, n.Values = Between, []Literal{low, p.literal()}
 	case p.accept("like"):
 		n.Op, n.Values = Like, []Literal{p.literal()}
@@ -196,8 +225,8 @@ func (p *parser) test() *Node {
 		n.Op = Bare
 	case p.next.is("("):
 		p.fail(n.Path.At.Errorf("unknown function; there are any, all and len"))
-	case p.next.is("-"):
-		p.wantBut("an operator", "; there is no arithmetic, and a name with a dash goes in double quotes")
+	case p.next.is("-") || p.next.is("+"):
+		p.wantBut("an operator", noArithmetic+", and a name with a dash goes in double quotes")
 	default:
 		p.want(`an operator, "in", "between", "like" or "is"`)
 	}
@@ -212,7 +241,7 @@ func (p *parser) list() (values []Literal) {
 		values = append(values, p.literal())
 	}
 	if !p.accept(")") {
-		p.want(`"," or ")"`)
+		p.wantAfterTest(`"," or ")"`)
 	}
 	return values
 }

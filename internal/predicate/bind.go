@@ -175,6 +175,9 @@ func (c *clause) explainMissing(err error, parent *schema.Field, index int) erro
 			err = fmt.Errorf("no column %s; a path's names are given one by one, or quoted one by one", schema.FormatPath([]string{name}))
 		}
 	}
+	if path := pathBelow(parent, name); len(path) > 1 {
+		err = fmt.Errorf("no column %s; did you mean %s?", schema.FormatPath([]string{name}), schema.FormatPath(path))
+	}
 	if index == 0 && !c.source.Path.FromElement {
 		return err
 	}
@@ -182,6 +185,21 @@ func (c *clause) explainMissing(err error, parent *schema.Field, index int) erro
 		err = fmt.Errorf("%w; to look up a key, write [%s]", err, expr.Literal{Kind: expr.String, Text: name})
 	}
 	return fmt.Errorf("in %s: %w", c.spell(index), err)
+}
+
+// pathBelow returns the names that lead to a field of a name, however deep. It prefers a field's own child.
+func pathBelow(f *schema.Field, name string) []string {
+	if f.Repeats() {
+		return pathBelow(f.Children[0], name)
+	} else if slices.ContainsFunc(f.Children, func(child *schema.Field) bool { return child.Name == name }) {
+		return []string{name}
+	}
+	for _, child := range f.Children {
+		if path := pathBelow(child, name); path != nil {
+			return append([]string{child.Name}, path...)
+		}
+	}
+	return nil
 }
 
 // quantify returns an anyOf or an allOf.
@@ -231,9 +249,18 @@ func (c *clause) finish(at target) (*node, error) {
 	}
 	bound, err := c.bindTest(at)
 	if placed := new(expr.Error); err != nil && !errors.As(err, &placed) {
-		err = n.Path.At.Errorf("%s is of type %s: %w", name, typeName(at.field), err)
+		err = n.Path.At.Errorf("%s: %w", c.describe(at.field), err)
 	}
 	return bound, err
+}
+
+// describe says what the clause tests, and of which type that is.
+func (c *clause) describe(subject *schema.Field) string {
+	kind := typeName(subject)
+	if c.source.Path.Len {
+		kind = "integer"
+	}
+	return expr.Shorten(c.source.Path.Spell(c.variable), 80) + " is of type " + kind
 }
 
 func typeName(f *schema.Field) string {

@@ -110,19 +110,15 @@ func (c *clause) newTest(subject *schema.Field, d domain) (*test, error) {
 }
 
 func (c *clause) badValue(subject *schema.Field, d domain, value expr.Literal, err error) error {
-	name, kind := expr.Shorten(c.source.Path.Spell(c.variable), 80), typeName(subject)
-	if c.source.Path.Len {
-		kind = "integer"
-	}
-	switch spelled := expr.Shorten(value.String(), 50); {
+	switch typed, spelled := c.describe(subject), expr.Shorten(value.String(), 50); {
 	case value.Kind == expr.Invalid:
 		return value.At.Errorf("%s", value.Text)
 	case value.Kind == expr.NaN && d.class == numbers:
-		return value.At.Errorf("%s is of type %s, which has no NaN", name, kind)
+		return value.At.Errorf("%s, which has no NaN", typed)
 	case errors.Is(err, errMismatch):
-		return value.At.Errorf("%s is of type %s, and cannot be compared with %s; want %s", name, kind, spelled, wanted[d.class])
+		return value.At.Errorf("%s, and cannot be compared with %s; want %s", typed, spelled, wanted[d.class])
 	default:
-		return value.At.Errorf("%s is of type %s, and cannot be compared with %s: %w", name, kind, spelled, err)
+		return value.At.Errorf("%s, and cannot be compared with %s: %w", typed, spelled, err)
 	}
 }
 
