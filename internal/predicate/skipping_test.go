@@ -170,15 +170,20 @@ func disagreement(t *testing.T, rng *rand.Rand, round int, file *inlay.File, row
 		}
 	case 6:
 		start, end, limit, mask := rng.Int64N(200), 200+rng.Int64N(250), rng.IntN(60), array.NewBooleanBuilder(memory.DefaultAllocator)
-		chosen := []any{}
+		chosen, offset := []any{}, pick(rng, 0, rng.IntN(40))
 		for row := range int64(len(rows)) {
 			mask.Append(row%50 > 5 && rng.IntN(4) > 0)
-			if mask.Value(int(row)) && start <= row && row < end && len(chosen) < limit && slices.Contains(want, row) {
+			if mask.Value(int(row)) && start <= row && row < end && len(chosen) < offset+limit && slices.Contains(want, row) {
 				chosen = append(chosen, rows[row])
 			}
 		}
-		return testkit.Diff(chosen, read(t, file, append(options, inlay.RowRange(start, end), inlay.RowMask(mask.NewBooleanArray()),
-			inlay.Limit(int64(limit)), inlay.BatchSize(1+rng.IntN(100)), inlay.Concurrency(2))...))
+		chosen = chosen[min(offset, len(chosen)):]
+		options = append(options, inlay.RowRange(start, end), inlay.RowMask(mask.NewBooleanArray()),
+			inlay.Offset(int64(offset)), inlay.Limit(int64(limit)), inlay.BatchSize(1+rng.IntN(100)), inlay.Concurrency(2))
+		if count, err := file.Count(t.Context(), options...); err != nil || count != int64(len(chosen)) {
+			return fmt.Sprintf("counted %d of a slice, %v; want %d", count, err, len(chosen))
+		}
+		return testkit.Diff(chosen, read(t, file, options...))
 	}
 	return ""
 }
