@@ -48,7 +48,7 @@ func TestSkippingOnOtherEnginesFiles(t *testing.T) {
 				}
 			}
 		}
-		if t.Logf("%s: %d filters", writer, compared); compared < 250 {
+		if t.Logf("%s: %d filters", writer, compared); compared < 400 {
 			t.Errorf("too few of %s's files were written", writer)
 		}
 	}

@@ -25,11 +25,11 @@ def with_polars(table: pa.Table, path: Path) -> None:
         pl.DataFrame(table).write_parquet(path, row_group_size=90, data_page_size=40)
 
 
-def with_duckdb(table: pa.Table, path: Path) -> None:
+def with_duckdb(_: pa.Table, path: Path) -> None:
     # Its row groups are never smaller than 2,048 rows, so only a long run of each row gives it something to skip.
-    runs = table.take([row for row in range(table.num_rows) for _ in range(40)])
-    if "dictionary<" not in str(table.schema):  # it crashes on some
-        duckdb.from_arrow(runs).write_parquet(str(path), row_group_size=2048)
+    # It reads the file itself, because it crashes on some Arrow dictionaries.
+    runs = "select source.* from read_parquet(?) as source, range(40) order by source.id"
+    duckdb.sql(runs, params=[str(path.with_suffix(".parquet"))]).write_parquet(str(path), row_group_size=2048)
 
 
 WRITERS: dict[str, Callable[[pa.Table, Path], None]] = {
