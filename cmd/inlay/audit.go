@@ -168,8 +168,19 @@ func (d findingDigest) print(out report, name string) {
 	if damaged {
 		fmt.Fprint(out, "  The data is damaged, which no repair can undo.\n\n")
 	} else {
-		fmt.Fprintf(out, "  To repair: inlay repair --in-place %s\n\n", text.Printable(shellWord(name)))
+		fmt.Fprintf(out, "  To repair: inlay repair %s\n\n", text.Printable(repairArguments(name)))
 	}
+}
+
+// repairArguments names an output for the inputs that cannot be replaced.
+func repairArguments(name string) string {
+	switch {
+	case name == "-", remote.IsHTTP(name):
+		return shellWord(name) + " repaired.parquet"
+	case strings.HasPrefix(name, "-"):
+		name = "./" + name
+	}
+	return "--in-place " + shellWord(name)
 }
 
 func (g findingGroup) print(out report) {
