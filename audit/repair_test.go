@@ -127,6 +127,36 @@ func TestRepairRefusesToDropRows(t *testing.T) {
 	}
 }
 
+func TestRepairRefusesAnotherChunksPages(t *testing.T) {
+	file := oneColumn(t, "x", int64s, `[1, 2, 3, 4, 5, 6, 7, 8]`, inlay.RowGroupSize(4, 1<<20))
+	for name, plant := range map[string]func(*chunkParts){
+		"a start at the second page": func(c *chunkParts) { c.DataPageOffset = c.offsets.Pages[1].Offset },
+		"a start at the next chunk":  func(c *chunkParts) { c.DataPageOffset += c.TotalCompressedSize },
+		"both counts too high":       func(c *chunkParts) { c.NumValues, c.footer.RowGroups[0].NumRows = 6, 6 },
+	} {
+		bad := tampered(file, func(c *chunkParts) {
+			if c.DataPageOffset == int64(len(format.Magic)) {
+				plant(c)
+			}
+			*c.alone(), c.offsets = format.Statistics{}, nil
+		})
+		if findings := check(t, bad); len(findings) == 0 || !strings.Contains(findings[len(findings)-1].String(), "share the page") {
+			t.Errorf("%s: found %v", name, findings)
+		}
+		if _, err := audit.Repair(t.Context(), io.Discard, bytes.NewReader(bad), int64(len(bad))); !errors.Is(err, inlay.ErrCorrupt) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestRepairKeepsAnUnknownLogicalType(t *testing.T) {
+	future := format.Logical{Kind: 99, Encoded: "\x15\x02"}
+	output, _ := repaired(t, tampered(oneColumn(t, "x", int64s, `[1, 2]`), func(c *chunkParts) { c.footer.Schema[1].Logical = future }))
+	if got := open(output).Footer.Schema[1].Logical; got != future || firstChunk(output).Statistics.V.Max.Set {
+		t.Errorf("the type is %+v, with the statistics %+v", got, firstChunk(output).Statistics.V)
+	}
+}
+
 func TestRepairFileInPlace(t *testing.T) {
 	name := filepath.Join(t.TempDir(), "x.parquet")
 	sound := oneColumn(t, "x", int64s, `[1, 2, 3]`)

@@ -39,7 +39,12 @@ func check(ctx context.Context, file *column.File, o *Options, report func(Findi
 	if o.Quick {
 		return checkFooter(file, subjects, report)
 	}
-	return eachChunk(ctx, file, o, func(ctx context.Context, at place, emit func(findings) error) error {
+	type verdict struct {
+		found findings
+		span  span
+	}
+	var spans []span
+	err := eachChunk(ctx, file, o, func(ctx context.Context, at place, emit func(verdict) error) error {
 		c := chunkCheck{subject: subjects[at.leaf]}
 		err := withChunk(ctx, file, at, func(chunk *column.Chunk) error { return c.run(ctx, chunk, o) })
 		if f, damage := FindingOf(err); damage {
@@ -52,15 +57,20 @@ func check(ctx context.Context, file *column.File, o *Options, report func(Findi
 		if err != nil {
 			return err
 		}
-		return emit(c.found)
-	}, func(found findings) error {
-		for _, f := range found {
+		return emit(verdict{c.found, c.span})
+	}, func(v verdict) error {
+		spans = append(spans, v.span)
+		for _, f := range v.found {
 			if err := report(f); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+	if shared := overlap(file, spans); err == nil && shared != "" {
+		return report(finding(WrongOffsets, "%s", shared))
+	}
+	return err
 }
 
 // checkFooter reports each float column that has bounds but no nan_count somewhere.
@@ -101,6 +111,7 @@ type chunkCheck struct {
 	index pageIndex
 	bloom bloom.Filter // nil once it has missed
 	found findings
+	span  span
 }
 
 func (c *chunkCheck) run(ctx context.Context, chunk *column.Chunk, o *Options) (err error) {
@@ -119,6 +130,7 @@ func (c *chunkCheck) run(ctx context.Context, chunk *column.Chunk, o *Options) (
 	if err != nil {
 		return err
 	}
+	c.span = actual.span(chunk)
 	c.whole.conclude(&c.total, report)
 	c.index.conclude(report)
 	c.checkLayout(actual, report)

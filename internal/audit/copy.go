@@ -34,6 +34,7 @@ type copied struct {
 	write.Chunk
 	builder     *stats.ChunkBuilder
 	rowGroup    int
+	source      span
 	rows, start int64
 	bloom       []byte
 	unindexable bool
@@ -63,6 +64,7 @@ func copyChunk(ctx context.Context, chunk *column.Chunk, publisher stats.Publish
 	} else if actual.stranded {
 		return chunk.Locate(fault.Corrupt("the chunk's size covers more pages than its %d values fill", actual.entries))
 	}
+	c.source = actual.span(chunk)
 	c.rows, c.Meta.NumValues, c.Meta.EncodingStats = actual.rows, actual.entries, actual.encodings
 	for _, pages := range actual.encodings {
 		if pages.PageType.IsData() && !slices.Contains(c.Meta.Encodings, pages.Encoding) {

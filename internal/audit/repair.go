@@ -44,6 +44,9 @@ func Repair(ctx context.Context, to io.Writer, file *column.File, o *Options) (n
 	if err != nil {
 		return nil, err
 	}
+	if shared := overlap(file, r.sources); shared != "" {
+		return nil, fault.InFile(fault.Corrupt("%s", shared), file.Name)
+	}
 	for _, g := range r.gaps {
 		notes = append(notes, fmt.Sprintf("column %s, in %d of %d row groups: %s", g.column, g.rowGroups, len(r.chunks), g.reason))
 	}
@@ -75,13 +78,14 @@ func publishersOf(file *column.File, o *Options) ([]stats.Publisher, error) {
 
 // repairer lays out the new file as the writer does: each row group, then its bloom filters; at the end, the indexes.
 type repairer struct {
-	to     io.Writer
-	offset int64
-	file   *column.File
-	footer format.FileMetaData
-	chunks [][]write.Chunk
-	group  []*copied // the finished chunks of the open row group
-	gaps   []gap
+	to      io.Writer
+	offset  int64
+	file    *column.File
+	footer  format.FileMetaData
+	chunks  [][]write.Chunk
+	group   []*copied // the finished chunks of the open row group
+	gaps    []gap
+	sources []span
 }
 
 func (r *repairer) write(data []byte) error {
@@ -98,6 +102,7 @@ func (r *repairer) take(p piece) error {
 		return err
 	}
 	c := p.last
+	r.sources = append(r.sources, c.source)
 	c.moveTo(r.offset - c.Meta.TotalCompressedSize)
 	if c.gap != "" {
 		r.noteGap(c.builder.Column.String(), c.gap)
