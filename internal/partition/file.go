@@ -147,17 +147,12 @@ func (s *series) fit(m *fileMaker, batch arrow.RecordBatch, from int) int {
 	if m.limit == 0 {
 		return rows
 	}
-	for room := s.room(m); rows > 0 && room > 0; {
-		weight := int64(write.Weight(batch, from, rows))
-		if weight <= room {
-			return rows
-		}
-		rows = min(rows*7/8, max(int(int64(rows)*room/weight), 1))
+	room := max(s.room(m), 0)
+	rows, weight := write.Fit(batch, from, rows, room)
+	if int64(weight) > room && s.rows > 0 {
+		return 0
 	}
-	if s.rows == 0 {
-		return 1
-	}
-	return 0
+	return rows
 }
 
 // finish completes the open file, if there is one.
