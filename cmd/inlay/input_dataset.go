@@ -23,6 +23,7 @@ import (
 	"github.com/inlay-go/inlay/internal/source"
 	"github.com/inlay-go/inlay/internal/store"
 	"github.com/inlay-go/inlay/internal/stream"
+	"github.com/inlay-go/inlay/internal/textin"
 )
 
 // datasetFlags says how several Parquet files make one table.
@@ -210,6 +211,6 @@ func (in *inputFlags) openInput(ctx context.Context, name string) (*inputFile, e
 	}
 	plan := object.Plan(ctx, []source.Range{{Length: object.Size()}})
 	file := &inputFile{Name: remote.Redact(name), ctx: ctx, pipe: io.NewSectionReader(plan, 0, object.Size())}
-	file.Head, err = io.ReadAll(io.LimitReader(file.pipe, headSize))
+	file.Head, err = textin.ReadHead(file.pipe)
 	return file, fault.InFile(err, file.Name)
 }
