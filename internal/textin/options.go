@@ -20,9 +20,9 @@ const (
 	// HardMaxLine keeps a batch's offsets within 32 bits.
 	HardMaxLine = 1 << 30
 
-	defaultChunkSize = 1 << 20
+	defaultChunkSize = 512 << 10
 	// sampleChunks is how much of the input a tentative schema is guessed from.
-	sampleChunks = 2
+	sampleChunks = 4
 )
 
 // Input is a file to read.
