@@ -34,6 +34,10 @@ func TestColumnTypes(t *testing.T) {
 		{"0.1234567890123456789012", "decimal(38, 22)", "0.1234567890123456789012"},
 		{"923456789012345.67", "decimal(38, 2)", "923456789012345.67"},
 		{"0.30000000000000004 1e-320 1.000000000000000056e-01", "float64", "0.30000000000000004 1e-320 0.1"},
+		{"0.5 0.5 0.5 0.30000000000000005", "decimal(38, 17)", strings.Repeat("0.50000000000000000 ", 3) + "0.30000000000000005"},
+		{"0.5 0.5 0.5 9.007199254740993e+15", "decimal(38, 1)", "0.5 0.5 0.5 9007199254740993.0"},
+		{"0.5 0.5 0.5 197363818081015.19", "decimal(38, 2)", "0.50 0.50 0.50 197363818081015.19"},
+		{"197363818081015.19 0.5 0.5 0.10000000000000001", "float64", "197363818081015.2 0.5 0.5 0.1"},
 		{"1.5 1e999", "utf8", `"1.5" "1e999"`},
 		{"1.5 1e-999", "utf8", `"1.5" "1e-999"`},
 		{"1 NaN -inf -0", "float64", `1.0 "NaN" "-Infinity" -0.0`},
@@ -68,6 +72,13 @@ func TestColumnTypes(t *testing.T) {
 				t.Errorf("want %s: %s\n got %s: %s", c.kind, c.want, r.types, got)
 			}
 		})
+	}
+}
+
+func TestDecimalNamesItsCause(t *testing.T) {
+	const want = `column v is a decimal, as a double would change "0.30000000000000005" on line 3 (--type)`
+	if r := mustRead(t, Options{}, "v\n0.5\n0.30000000000000005\n"); !strings.Contains(r.guesses, want) {
+		t.Errorf("want %s, got %s", want, r.guesses)
 	}
 }
 

@@ -91,6 +91,10 @@ func (p *planner) decideLeaf(leaf *Leaf, others scalar.Spelling) error {
 		if leaf.Known.Any(scalar.IsMissing) {
 			p.note(leaf.path, "has %q for missing values", leaf.Seen.First(scalar.IsMissing).Text)
 		}
+		if leaf.node.Logical.Kind == format.Decimal && leaf.node.Logical.Scale > 0 {
+			w := leaf.Seen.First(scalar.BeyondDouble | scalar.LongAmount)
+			p.note(leaf.path, "is a decimal, as a double would change %.40q on line %d (--type)", w.Text, w.Line)
+		}
 		return nil
 	}
 	leaf.Spelling, p.notes = scalar.Spelling{}, p.notes[:notes]

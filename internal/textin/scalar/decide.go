@@ -98,14 +98,16 @@ func (p *Profile) numberType(mark byte) schema.Node {
 	if integers {
 		scale = 0
 	}
+	exact := !t.Any(IsNaN|IsInfinite) && whole+scale <= MaxDigits // a decimal would do
+	money := exact && t.Any(LongAmount) && scale <= moneyPlaces
 	switch {
 	case integers && !t.Any(BeyondInt64):
 		return primitive(format.Int64, format.Logical{})
 	case integers && !t.Any(BeyondUint64|Negative):
 		return primitive(format.Int64, format.Logical{Kind: format.Integer, Bits: 64})
-	case !integers && !t.Any(BeyondDouble):
+	case !integers && !t.Any(BeyondDouble) && !money:
 		return primitive(format.Double, format.Logical{})
-	case t.Any(IsNaN|IsInfinite) || whole+scale > MaxDigits:
+	case !exact:
 		return Text()
 	case whole+scale > MaxDigits/2:
 		return Decimal(MaxDigits, scale)

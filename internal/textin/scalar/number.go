@@ -224,21 +224,22 @@ const (
 	safeExponent = 300
 )
 
-// fitsDouble reports whether n is how its nearest double prints: in the fewest digits that name it, or in 17 or more.
-func (n *Number) fitsDouble() bool {
+// asDouble returns BeyondDouble unless n is how its nearest double prints: in the fewest digits that name it, or in 17 or more.
+func (n *Number) asDouble() Traits {
 	if size := n.count + n.exponent; n.count == 0 || n.count <= safeDigits && max(size, -size) < safeExponent {
-		return true
+		return 0
 	}
-	value, ok := n.Float(64)
-	if !ok || n.count > MaxDigits {
-		return false
+	switch value, ok := n.Float(64); {
+	case !ok || n.count > MaxDigits:
+	case n.spells(value, -1):
+		return 0
+	case n.isLongPrintOf(value):
+		return when(!n.scientific && n.scale <= moneyPlaces, LongAmount)
 	}
-	if n.spells(value, -1) {
-		return true
-	}
-	if !n.scientific && n.scale <= moneyPlaces {
-		return false
-	}
+	return BeyondDouble
+}
+
+func (n *Number) isLongPrintOf(value float64) bool {
 	if d := (plainDecimal{places: -n.exponent}); n.count <= doubleDigits && d.places > 0 && d.places <= maxPlaces {
 		for _, digit := range n.digits[:n.count] {
 			d.digits = d.digits*10 + uint64(digit)

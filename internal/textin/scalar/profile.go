@@ -222,5 +222,8 @@ func (p *Profile) measure(n *Number) Traits {
 		w, ok := n.Scaled(MaxDigits, 0)
 		traits |= when(!ok || !w.Fits(64, true), BeyondInt64) | when(!ok || !w.Fits(64, false), BeyondUint64)
 	}
-	return traits | when(!p.Traits.Any(BeyondDouble) && !n.fitsDouble(), BeyondDouble)
+	if !p.Traits.Any(BeyondDouble) {
+		traits |= n.asDouble()
+	}
+	return traits
 }

@@ -64,13 +64,13 @@ func TestNumbers(t *testing.T) {
 			checkNumber(t, text)
 		}
 		var n Number
-		if text := strconv.FormatFloat(value, "fe"[rng.IntN(2)], -1, 64); !n.Parse([]byte(text), '.') || !n.fitsDouble() {
+		if text := strconv.FormatFloat(value, "fe"[rng.IntN(2)], -1, 64); !n.Parse([]byte(text), '.') || n.asDouble() != 0 {
 			t.Fatalf("%s is not taken for a double", text)
 		}
 	}
 }
 
-// printedBy is the plain reference for fitsDouble, in exact arithmetic.
+// printedBy is the plain reference for asDouble, in exact arithmetic.
 func printedBy(text string, value float64) bool {
 	rational := func(text string) *big.Rat {
 		r, _ := new(big.Rat).SetString(text)

@@ -25,6 +25,7 @@ const (
 	BeyondInt64
 	BeyondUint64
 	BeyondDouble
+	LongAmount  // a double printed at length, unless it is money
 	Grouped     // has thousands separators, however it is read
 	NotPoint    // cannot be read with a decimal point
 	NotComma    // cannot be read with a decimal comma
