@@ -11,50 +11,6 @@ import (
 	"github.com/inlay-go/inlay/internal/schema"
 )
 
-// checkMessage refuses what a reader would pass over, since the author of a message meant something by it.
-func checkMessage(s *schema.Schema) error {
-	for _, c := range s.Columns {
-		var err error
-		switch n := c.Node; {
-		case c.Opaque:
-			err = fmt.Errorf("the annotation %s does not suit %s", schema.Annotation(n.Logical), n.TypeName())
-		case n.Logical.Kind == format.Decimal && n.Width() > 0 && n.Width() < schema.DecimalBytes(n.Logical.Precision):
-			err = fmt.Errorf("%s is too small for %s", n.TypeName(), schema.Annotation(n.Logical))
-		}
-		if err != nil {
-			return fault.InColumn(err, c.String())
-		}
-	}
-	return checkGroups(s.Root.Node.Children, nil)
-}
-
-func checkGroups(nodes []*schema.Node, parent []string) error {
-	for _, n := range nodes {
-		if !n.Group {
-			continue
-		}
-		path := append(slices.Clip(parent), n.Name)
-		var err error
-		switch kind := n.Logical.Kind; {
-		case len(n.Children) == 0:
-			err = fault.Unsupported("Parquet cannot store a group without fields")
-		case kind == format.List || kind == format.Map:
-			if len(n.Children) > 1 || n.Children[0].Repetition != format.Repeated {
-				err = fmt.Errorf("a %v group must hold a single repeated field", kind)
-			}
-		case kind != format.NoLogical && kind != format.MapKeyValue && kind != format.Variant && kind != format.File:
-			err = fmt.Errorf("the annotation %s does not suit a group", schema.Annotation(n.Logical))
-		}
-		if err != nil {
-			return fault.InColumn(err, schema.FormatPath(path))
-		}
-		if err := checkGroups(n.Children, path); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // newShredders builds the tree of tasks for the children of a field.
 func newShredders(parent *schema.Field, path []string, columns []column, c *crew) []*shredder {
 	shredders := make([]*shredder, len(parent.Children))

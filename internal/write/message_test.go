@@ -59,7 +59,7 @@ func TestMessageChoosesHowValuesAreStored(t *testing.T) {
 		"optional int96 x;": {fromJSON(arrow.FixedWidthTypes.Timestamp_us, `[-1, 86400000001]`),
 			fromJSON(nanoseconds, `[-1000, 86400000001000]`)},
 		"optional group x (LIST) { repeated int32 array; }": {fromJSON(arrow.ListOf(types.Int32), `[[1, 2], null, []]`)},
-		"optional group x (MAP) { repeated group map (MAP_KEY_VALUE) { optional string k; optional int32 v; } }": {
+		"optional group x (MAP) { repeated group map (MAP_KEY_VALUE) { required string k; optional int32 v; } }": {
 			fromJSON(arrow.MapOf(arrow.BinaryTypes.String, types.Int32), `[[{"key": "a", "value": null}], null]`)},
 	} {
 		t.Run(field, func(t *testing.T) {
@@ -79,19 +79,33 @@ func TestMessageChoosesHowValuesAreStored(t *testing.T) {
 func TestMessageMustSuitTheRows(t *testing.T) {
 	batch := batchOf(fromJSON(arrow.PrimitiveTypes.Int64, `[1, 300]`))
 	for fields, want := range map[string]string{
-		"required int64 y;":                               `column y: the field in its place is named "x"`,
-		"required int64 x; optional int64 y;":             "there are 1 fields where the schema has 2",
-		"required double x;":                              "column x: values of type int64 cannot be stored as float64",
-		"repeated int64 x;":                               "cannot be stored as list",
-		"required int32 x (UINT_8);":                      "row 1, column x: 300 as int64 has no equal in uint8",
-		"required int64 x (DATE);":                        "the annotation DATE does not suit int64",
-		"required int32 x (DECIMAL(10,0));":               "int32 is too small for DECIMAL(10,0)",
-		"required group x (LIST) { required int64 a; }":   "must hold a single repeated field",
-		"required group x (STRING) { required int64 a; }": "does not suit a group",
-		"required int64 x; optional group g { } ":         "a group without fields",
-		"required int64 x":                                "schema line 1",
+		"required int64 y;":                                      `column y: the field in its place is named "x"`,
+		"required int64 x; optional int64 y;":                    "there are 1 fields where the schema has 2",
+		"required double x;":                                     "column x: values of type int64 cannot be stored as float64",
+		"repeated int64 x;":                                      "cannot be stored as list",
+		"required int32 x (UINT_8);":                             "row 1, column x: 300 as int64 has no equal in uint8",
+		"required int64 x (DATE);":                               "the annotation DATE does not suit int64",
+		"required int32 x (DECIMAL(10,0));":                      "int32 is too small for DECIMAL(10,0)",
+		"required group x (LIST) { required int64 a; }":          "must hold a single repeated field",
+		"required group x (STRING) { required int64 a; }":        "does not suit a group",
+		"required int64 x; optional group g { } ":                "a group without fields",
+		"required group x (MAP) { repeated int64 a; }":           "must repeat a group of a key and a value",
+		"required group x (MAP_KEY_VALUE) { required int64 a; }": "must hold a single repeated field",
+		"required group x (VARIANT) { required binary value; }":  "a binary field named metadata",
+		"required int64 x":                                       "schema line 1",
 	} {
 		_, err := tryBatch(batch, inlay.Message("message m {"+fields+"}"))
 		expectError(t, err, want)
+	}
+}
+
+func TestOptionalMapKeysAreWrittenAsRequired(t *testing.T) {
+	batch := batchOf(fromJSON(arrow.MapOf(arrow.BinaryTypes.String, arrow.PrimitiveTypes.Int32), `[[{"key": "a", "value": 1}], null]`))
+	for _, annotation := range []string{"MAP", "MAP_KEY_VALUE"} {
+		file := write(t, batch, inlay.Message("message m { optional group x ("+annotation+") { repeated group map { optional string k; optional int32 v; } } }"))
+		expectRows(t, file, batch)
+		if got := schema.Format(inspect(file).Schema.Root.Node); !strings.Contains(got, "required binary k") || !strings.Contains(got, "optional int32 v") {
+			t.Errorf("got %s", got)
+		}
 	}
 }

@@ -75,11 +75,11 @@ func New(to io.Writer, rows *arrow.Schema, o *Options) (*Writer, error) {
 }
 
 func (w *Writer) prepare(rows *arrow.Schema, o *Options) (err error) {
-	message := o.Message
-	if message == nil {
-		if message, err = schema.FromArrow(rows); err != nil {
-			return err
-		}
+	var message *schema.Node
+	if o.Message != nil {
+		message = withRequiredKeys(o.Message)
+	} else if message, err = schema.FromArrow(rows); err != nil {
+		return err
 	}
 	w.schema = schema.New(message, schema.Options{Int96Unit: arrow.Nanosecond})
 	if err := checkMessage(w.schema); err != nil {
