@@ -42,7 +42,7 @@ func newTarget(field, stored *schema.Field, route []*schema.Field) target {
 	return target{field, stored, route}
 }
 
-func isNullType(f *schema.Field) bool { return storageType(f.Type).ID() == arrow.NULL }
+func isNullType(f *schema.Field) bool { return schema.ValueType(f.Type).ID() == arrow.NULL }
 
 // child enters a struct's field.
 func (t target) child(name string) (target, error) {
@@ -269,5 +269,5 @@ func typeName(f *schema.Field) string {
 	} else if d, _ := domainOf(f); d.class == uuids {
 		return "uuid"
 	}
-	return fmt.Sprint(storageType(f.Type))
+	return fmt.Sprint(schema.ValueType(f.Type))
 }

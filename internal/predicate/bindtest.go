@@ -8,6 +8,7 @@ import (
 
 	"github.com/inlay-go/inlay/internal/expr"
 	"github.com/inlay-go/inlay/internal/fault"
+	"github.com/inlay-go/inlay/internal/reshape"
 	"github.com/inlay-go/inlay/internal/schema"
 )
 
@@ -16,8 +17,8 @@ func (c *clause) bindTest(at target) (*node, error) {
 	n, negated := c.source, c.source.Negated != c.negated
 	bound := node{kind: valueTest, label: c.label}
 	declared, comparable := domainOf(at.field)
-	switch id := storageType(at.field.Type).ID(); {
-	case arrow.IsUnion(id) || id == arrow.RUN_END_ENCODED:
+	switch {
+	case !hasSlots(at.field.Type):
 		return nil, fault.Unsupported("it cannot be filtered")
 	case n.Op == expr.IsNull:
 		bound.kind, bound.onNull = nullTest, !negated
@@ -42,6 +43,15 @@ func (c *clause) bindTest(at target) (*node, error) {
 		return constant(false), nil
 	}
 	return at.newNode(bound).simplified(), nil
+}
+
+// hasSlots is false for the layouts that the evaluator cannot index: unions and runs.
+func hasSlots(t arrow.DataType) bool {
+	t = reshape.StorageType(t)
+	if dictionary, ok := t.(*arrow.DictionaryType); ok {
+		return hasSlots(dictionary.ValueType)
+	}
+	return !arrow.IsUnion(t.ID()) && t.ID() != arrow.RUN_END_ENCODED
 }
 
 func (c *clause) label() string {

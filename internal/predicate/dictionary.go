@@ -7,6 +7,7 @@ import (
 
 	"github.com/inlay-go/inlay/internal/kernel"
 	"github.com/inlay-go/inlay/internal/pool"
+	"github.com/inlay-go/inlay/internal/reshape"
 )
 
 // A codeTable is a step's answers for the entries of the last dictionary that it met.
@@ -39,7 +40,7 @@ func (e *Evaluator) narrowCodes(keep []uint64, s *step, v vector) {
 	} else if t.count == t.dictionary.Len() {
 		return
 	}
-	width := layoutType(v.data.DataType()).(*arrow.DictionaryType).IndexType.(arrow.FixedWidthDataType).Bytes()
+	width := reshape.StorageType(v.data.DataType()).(*arrow.DictionaryType).IndexType.(arrow.FixedWidthDataType).Bytes()
 	passed := e.words(len(keep))
 	switch {
 	case t.adjacent && width >= 4:

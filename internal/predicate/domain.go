@@ -42,20 +42,9 @@ const (
 
 var lengths = domain{class: numbers, width: 8, signed: true}
 
-// storageType looks through extensions and dictionaries.
-func storageType(t arrow.DataType) arrow.DataType {
-	switch t := t.(type) {
-	case arrow.ExtensionType:
-		return storageType(t.StorageType())
-	case *arrow.DictionaryType:
-		return storageType(t.ValueType)
-	}
-	return t
-}
-
 // domainOf is false for a type whose values cannot be compared.
 func domainOf(f *schema.Field) (domain, bool) {
-	stored := storageType(f.Type)
+	stored := schema.ValueType(f.Type)
 	d := domain{signed: true}
 	if fixed, ok := stored.(arrow.FixedWidthDataType); ok {
 		d.width = fixed.Bytes()

@@ -6,6 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/inlay-go/inlay/internal/kernel"
+	"github.com/inlay-go/inlay/internal/reshape"
 	"github.com/inlay-go/inlay/internal/schema"
 )
 
@@ -94,7 +95,7 @@ func (e *Evaluator) narrowSubject(keep []uint64, s *step, v vector) {
 
 func (e *Evaluator) narrowValues(keep []uint64, s *step, v vector) {
 	e.keepValid(keep, v)
-	switch id := layoutType(v.data.DataType()).ID(); {
+	switch id := reshape.StorageType(v.data.DataType()).ID(); {
 	case id == arrow.NULL:
 		clear(keep)
 	case id == arrow.DICTIONARY:

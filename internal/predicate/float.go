@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/inlay-go/inlay/internal/expr"
+	"github.com/inlay-go/inlay/internal/half"
 	"github.com/inlay-go/inlay/internal/stats"
 )
 
@@ -38,25 +39,16 @@ func (d domain) floatBits(l expr.Literal) (bits uint64) {
 // nearestHalf rounds a value that is not negative to a FLOAT16. The value was itself
 // rounded from digits, so if it lies midway between two halves then those decide.
 func nearestHalf(value float64, digits string) uint64 {
-	midpoint := func(half int) float64 { return (halfValue(half) + halfValue(half+1)) / 2 }
-	infinity := int(stats.Infinity(2))
-	half := sort.Search(infinity, func(half int) bool { return midpoint(half) >= value })
-	if half < infinity && midpoint(half) == value {
+	midpoint := func(bits int) float64 { return (half.Magnitude(bits) + half.Magnitude(bits+1)) / 2 }
+	bits := sort.Search(half.Infinity, func(bits int) bool { return midpoint(bits) >= value })
+	if bits < half.Infinity && midpoint(bits) == value {
 		typed, typedPoint := significand(digits)
 		middle, middlePoint := significand(strconv.FormatFloat(value, 'f', 25, 64))
-		if side := cmp.Or(cmp.Compare(typedPoint, middlePoint), strings.Compare(typed, middle)); side > 0 || side == 0 && half&1 == 1 {
-			half++
+		if side := cmp.Or(cmp.Compare(typedPoint, middlePoint), strings.Compare(typed, middle)); side > 0 || side == 0 && bits&1 == 1 {
+			bits++
 		}
 	}
-	return uint64(half)
-}
-
-// halfValue decodes a positive FLOAT16, taking infinity for the number that would come next.
-func halfValue(bits int) float64 {
-	if exponent := bits >> 10; exponent > 0 {
-		return math.Ldexp(float64(1024+bits&1023), exponent-25)
-	}
-	return math.Ldexp(float64(bits), -24)
+	return uint64(bits)
 }
 
 // numberRange returns the keys of -inf and +inf.
@@ -102,7 +94,7 @@ func (d domain) widen(key string, from domain) string {
 	magnitude := raw & (from.signBit() - 1)
 	value := float64(math.Float32frombits(uint32(magnitude)))
 	if from.width == 2 {
-		value = halfValue(int(magnitude))
+		value = half.Magnitude(int(magnitude))
 	}
 	bits := math.Float64bits(value)
 	if infinity := stats.Infinity(from.width); magnitude >= infinity {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/inlay-go/inlay/internal/kernel"
 	"github.com/inlay-go/inlay/internal/pool"
+	"github.com/inlay-go/inlay/internal/reshape"
 )
 
 // lists says where each list of a vector starts and ends among the elements.
@@ -36,7 +37,7 @@ func viewedLists[T int32 | int64](v vector, keep []uint64, room []int64) lists[i
 
 // narrowLists runs a step whose subject is a list of any flavour, or a map.
 func (e *Evaluator) narrowLists(keep []uint64, s *step, v vector) {
-	switch t := layoutType(v.data.DataType()); t.ID() {
+	switch t := reshape.StorageType(v.data.DataType()); t.ID() {
 	case arrow.LIST, arrow.MAP:
 		packedLists(slots[int32](v, 1), v.n).narrow(e, keep, s, v)
 	case arrow.LARGE_LIST:

@@ -1,11 +1,12 @@
 package predicate
 
 import (
-	"encoding/hex"
 	"errors"
 	"math/big"
 	"strconv"
 	"strings"
+
+	"github.com/google/uuid"
 
 	"github.com/inlay-go/inlay/internal/expr"
 )
@@ -105,12 +106,9 @@ func significand(number string) (digits string, point int64) {
 }
 
 func parseUUID(text string) (string, error) {
-	if len(text) == 36 && text[8] == '-' && text[13] == '-' && text[18] == '-' && text[23] == '-' {
-		text = strings.ReplaceAll(text, "-", "")
-	}
-	id, err := hex.DecodeString(text)
-	if err != nil || len(id) != 16 {
+	id, err := uuid.Parse(text)
+	if err != nil || len(text) != 32 && len(text) != 36 { // the library takes other spellings too
 		return "", errMismatch
 	}
-	return string(id), nil
+	return string(id[:]), nil
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/inlay-go/inlay/internal/kernel"
+	"github.com/inlay-go/inlay/internal/reshape"
 	"github.com/inlay-go/inlay/internal/schema"
 )
 
@@ -57,7 +58,7 @@ func rootOf(fields []arrow.Field) *schema.Field {
 
 func fieldOf(field arrow.Field) *schema.Field {
 	f := &schema.Field{Name: field.Name, Nullable: field.Nullable, Type: field.Type, Metadata: field.Metadata}
-	switch t := layoutType(field.Type).(type) {
+	switch t := reshape.StorageType(field.Type).(type) {
 	case *arrow.MapType:
 		entries := fieldOf(t.ElemField())
 		entries.Name, entries.Children[0].Name, entries.Children[1].Name = "entries", "key", "value"
@@ -68,12 +69,4 @@ func fieldOf(field arrow.Field) *schema.Field {
 		f.Kind, f.Children = schema.Struct, rootOf(t.Fields()).Children
 	}
 	return f
-}
-
-// layoutType looks through extensions.
-func layoutType(t arrow.DataType) arrow.DataType {
-	if extension, ok := t.(arrow.ExtensionType); ok {
-		return layoutType(extension.StorageType())
-	}
-	return t
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/inlay-go/inlay/internal/kernel"
 	"github.com/inlay-go/inlay/internal/pool"
+	"github.com/inlay-go/inlay/internal/reshape"
 )
 
 // prefixSize is the bytes of a text that every view holds.
@@ -24,7 +25,7 @@ func (t *test) newTextSieve() sieve {
 	}
 	byViews := t.newViewSieve()
 	return func(s *scratch, keep []uint64, v vector) {
-		if _, isView := layoutType(v.data.DataType()).(arrow.BinaryViewDataType); isView && byViews != nil {
+		if _, isView := reshape.StorageType(v.data.DataType()).(arrow.BinaryViewDataType); isView && byViews != nil {
 			if byViews(s, keep, v); t.pattern == nil {
 				return
 			}
@@ -36,7 +37,7 @@ func (t *test) newTextSieve() sieve {
 
 // textOf returns a reader of the slots that are not null.
 func textOf(v vector) func(slot int) string {
-	switch t := layoutType(v.data.DataType()).(type) {
+	switch t := reshape.StorageType(v.data.DataType()).(type) {
 	case *arrow.FixedSizeBinaryType:
 		values := v.fixed(t.ByteWidth)
 		return func(slot int) string { return pool.String(values[slot*t.ByteWidth:][:t.ByteWidth]) }
