@@ -12,7 +12,8 @@ import (
 // Value is the Go types that a column can be compared with.
 //
 //   - Integers and [Decimal] compare exactly with integer and decimal columns. So does a float, as
-//     the number that it prints as. On a float column any number is first rounded to its width.
+//     the number that it prints as once it is a float64: float32(0.1) is 0.10000000149011612.
+//     On a float column any number is first rounded to its width.
 //   - A NaN keeps its sign and payload, which matter under [Total] alone.
 //   - A string is read as a date, time, timestamp, duration or UUID by a column of that type.
 //   - A [time.Time] suits a timestamp column, and at midnight a date column.

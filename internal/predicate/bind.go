@@ -229,6 +229,10 @@ func (c *clause) lookUp(at target, index int) (*node, error) {
 	case keyTest.is(false) || body.is(true) || body.is(false):
 		return constant(body.holdsOnNull()), nil
 	}
+	if label := body.label; label != nil && body.onNull {
+		// The values' statistics say nothing of the rows that pass by lacking the key.
+		body.label = func() string { return label() + " where the key is present" }
+	}
 	return at.newNode(node{kind: lookup, operands: []*node{keyTest, body}, onNull: body.holdsOnNull()}), nil
 }
 

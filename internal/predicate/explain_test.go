@@ -24,6 +24,7 @@ func TestExplainGivesReasons(t *testing.T) {
 		{file, "x > 399", "never: bounds [200.0, 399.0], no NaN"},
 		{file, "not any(keys, k -> k >= 0)", "keys is empty, in keys: maybe"},
 		{file, "len(attrs) = 0", "never: the histogram of definition levels is [0 20000]"},
+		{file, "attrs['id'] is null", "attrs['id'] is null where the key is present, in attrs.value: never"},
 		{file, "id = 1.5", "skipped; the filter is never true"},
 		{bare, "x > 399", "maybe: no nan_count: NaN may match"},
 		{bare, "len(keys) = 0", "maybe: no level histogram"},

@@ -2,6 +2,7 @@ package predicate_test
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -159,6 +160,19 @@ func TestABadFilterReadsNothing(t *testing.T) {
 		if _, err := f.Count(t.Context(), inlay.Where(parse(t, text))); err == nil || m.calls > 0 {
 			t.Errorf("%s: %v, after %d reads", text, err, m.calls)
 		}
+	}
+}
+
+func TestAScanHasItsOwnDepthLimit(t *testing.T) {
+	f, deep := open(t, write(t, sales().NewSlice(0, 10))), filter.Eq(filter.Col("id"), 7)
+	for range 300 {
+		deep = filter.Not(deep)
+	}
+	if _, err := f.Count(t.Context(), inlay.Where(deep)); !errors.Is(err, inlay.ErrLimit) {
+		t.Errorf("by default: %v", err)
+	}
+	if got := ids(t, f, inlay.Where(deep), inlay.MaxFilterDepth(301)); !slices.Equal(got, []int64{7}) {
+		t.Errorf("with a higher limit: %v", got)
 	}
 }
 

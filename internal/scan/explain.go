@@ -208,5 +208,5 @@ func summarise(findings []predicate.Finding) string {
 	for _, f := range findings {
 		sources[f.Source] = true
 	}
-	return strings.Join(slices.Sorted(maps.Keys(sources)), ", ")
+	return strings.Join(slices.Sorted(maps.Keys(sources)), ", or ")
 }
