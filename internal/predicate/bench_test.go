@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/inlay-go/inlay/filter"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 func BenchmarkEvaluate(b *testing.B) {
@@ -20,7 +21,7 @@ func BenchmarkEvaluate(b *testing.B) {
 	for name, e := range filters {
 		b.Run(name, func(b *testing.B) {
 			matcher, err := filterOf(e, filter.SQL).Matcher(sales().Schema())
-			check(b, err)
+			testkit.Check(b, err)
 			matcher.Match(sales())
 			for b.Loop() {
 				matcher.Match(sales())

@@ -16,7 +16,7 @@ import (
 
 func TestNaNIsGreatestOnlyUnderSQL(t *testing.T) {
 	file, err := inlay.Open(testkit.Corpus(t, "apache/float16_nonzeros_and_nans.parquet"))
-	check(t, err)
+	testkit.Check(t, err)
 	defer file.Close()
 	where := inlay.Where(parse(t, "x > 2"))
 	nan := []any{map[string]any{"x": testkit.Float{Width: 16, Bits: 0x7e00}}}
@@ -28,24 +28,24 @@ func TestNaNIsGreatestOnlyUnderSQL(t *testing.T) {
 // TestSkippingOnTheCorpus compares each column of real files with values that it holds.
 func TestSkippingOnTheCorpus(t *testing.T) {
 	names, err := filepath.Glob(filepath.Join(testkit.Corpus(t, "."), "*", "*.parquet"))
-	check(t, err)
+	testkit.Check(t, err)
 	compared := 0
 	for i, name := range names {
 		if strings.Contains(name, "corrupt") || strings.Contains(name, "large") || testing.Short() && i%8 > 0 {
 			continue
 		}
 		file, err := scan.OpenPath(name, scan.OpenOptions{})
-		check(t, err)
+		testkit.Check(t, err)
 		defer file.Close()
 		for _, c := range file.Schema.Columns[:min(14, len(file.Schema.Columns))] {
 			for round, test := range testsOf(t, file, c) {
 				e := parse(t, wrap(file.Schema.Root, c, "", test))
 				options := &scan.Options{Filter: *filterOf(e, filter.Order(round%3))}
 				got, err := file.Count(t.Context(), options)
-				check(t, err)
+				testkit.Check(t, err)
 				options.Filter.NoSkipping = true
 				want, err := file.Count(t.Context(), options)
-				check(t, err)
+				testkit.Check(t, err)
 				if compared++; got != want || want == 0 && strings.HasPrefix(test, " = ") && round%3 == int(filter.Total) {
 					t.Errorf("%s, %v order: %v keeps %d rows, and %d without skipping", name, filter.Order(round%3), e, got, want)
 				}
@@ -64,12 +64,12 @@ func testsOf(t *testing.T, file *scan.File, c *schema.Column) []string {
 		return tests
 	}
 	chunk, err := file.Group(0).Chunk(c.Index)
-	check(t, err)
+	testkit.Check(t, err)
 	inspector := chunk.NewInspector()
 	for page, err := range chunk.Pages() {
-		check(t, err)
+		testkit.Check(t, err)
 		entries, err := inspector.Decode(page)
-		check(t, err)
+		testkit.Check(t, err)
 		if !page.Header.Type.IsData() || entries.Values == 0 {
 			continue
 		}

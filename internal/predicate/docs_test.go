@@ -19,7 +19,7 @@ import (
 
 func projectFile(t *testing.T, name string) []byte {
 	content, err := os.ReadFile(filepath.Join(testkit.Root(t), name))
-	check(t, err)
+	testkit.Check(t, err)
 	return content
 }
 

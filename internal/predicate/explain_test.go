@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 func TestExplainGivesReasons(t *testing.T) {
@@ -33,7 +34,7 @@ func TestExplainGivesReasons(t *testing.T) {
 		f, m := metered(t, c.file)
 		m.reset()
 		plan, err := f.Explain(t.Context(), inlay.Where(parse(t, c.text)))
-		check(t, err)
+		testkit.Check(t, err)
 		if !strings.Contains(plan.String(), c.want) || m.pageBytes > 0 {
 			t.Errorf("%s: read %d bytes of pages, and want %q in\n%v", c.text, m.pageBytes, c.want, plan)
 		}
@@ -49,7 +50,7 @@ func TestExplainForetellsThePagesRead(t *testing.T) {
 		{inlay.RowRange(19_999, 20_001)},
 	} {
 		plan, err := f.Explain(t.Context(), options...)
-		check(t, err)
+		testkit.Check(t, err)
 		var groupBytes, foretold, decoded int64
 		for step := range plan.Steps() {
 			bytes, _ := step.Bytes()

@@ -17,28 +17,21 @@ import (
 	"github.com/inlay-go/inlay/internal/testkit"
 )
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func write(t testing.TB, batch arrow.RecordBatch, options ...inlay.WriteOption) []byte {
 	t.Helper()
 	var file bytes.Buffer
 	w, err := inlay.NewWriter(&file, batch.Schema(), options...)
-	check(t, err)
+	testkit.Check(t, err)
 	defer w.Abort()
-	check(t, w.Write(batch))
-	check(t, w.Close())
+	testkit.Check(t, w.Write(batch))
+	testkit.Check(t, w.Close())
 	return file.Bytes()
 }
 
 func open(t testing.TB, file []byte) *inlay.File {
 	t.Helper()
 	f, err := inlay.NewFile(bytes.NewReader(file), int64(len(file)))
-	check(t, err)
+	testkit.Check(t, err)
 	return f
 }
 
@@ -46,7 +39,7 @@ func read(t testing.TB, f *inlay.File, options ...inlay.ScanOption) []any {
 	t.Helper()
 	rows := []any{}
 	for batch, err := range f.Scan(t.Context(), options...) {
-		check(t, err)
+		testkit.Check(t, err)
 		rows = append(rows, testkit.Rows(batch)...)
 	}
 	return rows
@@ -56,7 +49,7 @@ func read(t testing.TB, f *inlay.File, options ...inlay.ScanOption) []any {
 func ids(t testing.TB, f *inlay.File, options ...inlay.ScanOption) (ids []int64) {
 	t.Helper()
 	for batch, err := range f.Scan(t.Context(), append(options, inlay.Select("id"))...) {
-		check(t, err)
+		testkit.Check(t, err)
 		ids = append(ids, batch.Column(0).(*array.Int64).Int64Values()...)
 	}
 	return ids
@@ -76,7 +69,7 @@ type claims struct {
 func rewrite(t testing.TB, file []byte, edit func(*claims)) []byte {
 	t.Helper()
 	f, err := scan.Open("", bytes.NewReader(slices.Clone(file)), int64(len(file)), scan.OpenOptions{})
-	check(t, err)
+	testkit.Check(t, err)
 	footer, out := *f.Footer, slices.Clone(file)
 	footer.RowGroups = slices.Clone(footer.RowGroups)
 	place := func(encoded []byte) (format.Opt[int64], format.Opt[int32]) {
@@ -87,15 +80,15 @@ func rewrite(t testing.TB, file []byte, edit func(*claims)) []byte {
 		footer.RowGroups[g].Chunks = format.ChunkList{}
 		for _, column := range f.Schema.Columns {
 			chunk, err := f.Group(g).Chunk(column.Index)
-			check(t, err)
+			testkit.Check(t, err)
 			c := &claims{column: column, chunk: chunk.Meta, footer: &footer}
 			c.index, err = chunk.ColumnIndex()
-			check(t, err)
+			testkit.Check(t, err)
 			c.offsets, err = chunk.OffsetIndex()
-			check(t, err)
+			testkit.Check(t, err)
 			if stored, _ := bloom.Open(chunk.Meta, f.Size, chunk.Read); stored != nil {
 				c.bloom, err = stored.Whole()
-				check(t, err)
+				testkit.Check(t, err)
 			}
 			edit(c)
 			if c.chunk.ColumnIndexOffset.Set = false; c.index != nil {

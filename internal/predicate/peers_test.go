@@ -26,7 +26,7 @@ func TestSkippingOnOtherEnginesFiles(t *testing.T) {
 		for tables[i] == nil || exotic.MatchString(tables[i].batch.Schema().String()) {
 			tables[i] = randomTable(rng, 450)
 		}
-		check(t, os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".parquet")), write(t, tables[i].batch), 0o666))
+		testkit.Check(t, os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".parquet")), write(t, tables[i].batch), 0o666))
 	}
 	testkit.Python(t, filepath.Join("testdata", "rewrite.py"), folder)
 	for _, writer := range []string{"pyarrow", "partial", "polars", "duckdb"} {

@@ -18,6 +18,7 @@ import (
 	"github.com/inlay-go/inlay/filter"
 	"github.com/inlay-go/inlay/internal/format"
 	"github.com/inlay-go/inlay/internal/rowset"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 const salesRows = 40_000
@@ -76,7 +77,7 @@ func metered(t *testing.T, file []byte) (*inlay.File, *meter) {
 		}
 	})
 	f, err := inlay.NewFile(m, int64(len(file)))
-	check(t, err)
+	testkit.Check(t, err)
 	return f, m
 }
 

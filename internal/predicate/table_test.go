@@ -9,6 +9,7 @@ import (
 	"github.com/inlay-go/inlay/filter"
 	"github.com/inlay-go/inlay/internal/predicate"
 	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 // TestAFileWithinATable filters a file that has fewer and narrower columns than its table.
@@ -52,7 +53,7 @@ func TestLiteralsTakeTheTablesType(t *testing.T) {
 func checkCount(t *testing.T, data []byte, table *predicate.Table, text string, order filter.Order, want int64) {
 	t.Helper()
 	file, err := scan.Open("", bytes.NewReader(data), int64(len(data)), scan.OpenOptions{})
-	check(t, err)
+	testkit.Check(t, err)
 	options := &scan.Options{Filter: *filterOf(parse(t, text), order)}
 	options.Filter.Table = table
 	if got, err := file.Count(t.Context(), options); got != want || err != nil {
