@@ -598,11 +598,11 @@ word:
 // Requires: AVX, AVX2
 TEXT ·lookupBitsAVX2(SB), NOSPLIT, $0-76
 	MOVQ         table_base+24(FP), AX
-	MOVL         last+72(FP), CX
-	VMOVD        CX, X0
+	MOVLQZX      last+72(FP), CX
+	VMOVQ        CX, X0
 	VPBROADCASTD X0, Y0
-	MOVL         $0x0000001f, CX
-	VMOVD        CX, X1
+	MOVQ         $0x000000000000001f, CX
+	VMOVQ        CX, X1
 	VPBROADCASTD X1, Y1
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -699,11 +699,11 @@ word:
 // Requires: AVX, AVX512F
 TEXT ·lookupBitsAVX512(SB), NOSPLIT, $0-76
 	MOVQ         table_base+24(FP), AX
-	MOVL         last+72(FP), CX
-	VMOVD        CX, X0
+	MOVLQZX      last+72(FP), CX
+	VMOVQ        CX, X0
 	VPBROADCASTD X0, Z0
-	MOVL         $0x00000001, CX
-	VMOVD        CX, X1
+	MOVQ         $0x0000000000000001, CX
+	VMOVQ        CX, X1
 	VPBROADCASTD X1, Z1
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         dst_len+8(FP), DX

@@ -158,11 +158,11 @@ TEXT ·unpack32AVX2(SB), NOSPLIT, $0-44
 	ANDQ         $0x07, BX
 	SHRQ         $0x03, R8
 	VPMOVZXBD    counting<>+0(SB), Y1
-	VMOVQ        SI, X2
-	VPBROADCASTD X2, Y3
+	VMOVQ        SI, X3
+	VPBROADCASTD X3, Y3
 	VPMULLW      Y3, Y1, Y1
-	VMOVQ        BX, X2
-	VPBROADCASTD X2, Y3
+	VMOVQ        BX, X3
+	VPBROADCASTD X3, Y3
 	VPADDD       Y3, Y1, Y1
 	VINSERTI128  $0x01, X1, Y0, Y0
 	VPSRLD       $0x03, Y0, Y1
@@ -173,13 +173,13 @@ TEXT ·unpack32AVX2(SB), NOSPLIT, $0-44
 	VPSLLD       $0x10, Y1, Y3
 	VPADDD       Y3, Y1, Y1
 	MOVQ         $0x0302010003020100, BX
-	VMOVQ        BX, X2
-	VPBROADCASTQ X2, Y3
+	VMOVQ        BX, X3
+	VPBROADCASTQ X3, Y3
 	VPADDD       Y3, Y1, Y1
 	MOVQ         $0xffffffffffffffff, BX
 	BZHIQ        SI, BX, BX
-	VMOVQ        BX, X2
-	VPBROADCASTD X2, Y3
+	VMOVQ        BX, X3
+	VPBROADCASTD X3, Y3
 	VPXOR        Y4, Y4, Y4
 
 loop:
@@ -231,11 +231,11 @@ TEXT ·unpack64AVX2(SB), NOSPLIT, $0-40
 	ANDQ         $0x07, R9
 	SHRQ         $0x03, R8
 	VPMOVZXBQ    counting<>+0(SB), Y1
-	VMOVQ        SI, X2
-	VPBROADCASTQ X2, Y3
+	VMOVQ        SI, X3
+	VPBROADCASTQ X3, Y3
 	VPMULLW      Y3, Y1, Y1
-	VMOVQ        R9, X2
-	VPBROADCASTQ X2, Y3
+	VMOVQ        R9, X3
+	VPBROADCASTQ X3, Y3
 	VPADDQ       Y3, Y1, Y1
 	VINSERTI128  $0x01, X1, Y0, Y0
 	VPSRLQ       $0x03, Y0, Y1
@@ -248,8 +248,8 @@ TEXT ·unpack64AVX2(SB), NOSPLIT, $0-40
 	VPSLLQ       $0x20, Y1, Y3
 	VPADDQ       Y3, Y1, Y1
 	MOVQ         $0x0706050403020100, R9
-	VMOVQ        R9, X2
-	VPBROADCASTQ X2, Y3
+	VMOVQ        R9, X3
+	VPBROADCASTQ X3, Y3
 	VPADDQ       Y3, Y1, Y1
 	IMUL3Q       $0x04, SI, R9
 	ADDQ         BX, R9
@@ -257,11 +257,11 @@ TEXT ·unpack64AVX2(SB), NOSPLIT, $0-40
 	ANDQ         $0x07, R10
 	SHRQ         $0x03, R9
 	VPMOVZXBQ    counting<>+0(SB), Y3
-	VMOVQ        SI, X2
-	VPBROADCASTQ X2, Y4
+	VMOVQ        SI, X4
+	VPBROADCASTQ X4, Y4
 	VPMULLW      Y4, Y3, Y3
-	VMOVQ        R10, X2
-	VPBROADCASTQ X2, Y4
+	VMOVQ        R10, X4
+	VPBROADCASTQ X4, Y4
 	VPADDQ       Y4, Y3, Y3
 	IMUL3Q       $0x06, SI, R10
 	ADDQ         BX, R10
@@ -269,11 +269,11 @@ TEXT ·unpack64AVX2(SB), NOSPLIT, $0-40
 	ANDQ         $0x07, BX
 	SHRQ         $0x03, R10
 	VPMOVZXBQ    counting<>+0(SB), Y4
-	VMOVQ        SI, X2
-	VPBROADCASTQ X2, Y5
+	VMOVQ        SI, X5
+	VPBROADCASTQ X5, Y5
 	VPMULLW      Y5, Y4, Y4
-	VMOVQ        BX, X2
-	VPBROADCASTQ X2, Y5
+	VMOVQ        BX, X5
+	VPBROADCASTQ X5, Y5
 	VPADDQ       Y5, Y4, Y4
 	VINSERTI128  $0x01, X4, Y3, Y3
 	VPSRLQ       $0x03, Y3, Y4
@@ -286,13 +286,13 @@ TEXT ·unpack64AVX2(SB), NOSPLIT, $0-40
 	VPSLLQ       $0x20, Y4, Y5
 	VPADDQ       Y5, Y4, Y4
 	MOVQ         $0x0706050403020100, BX
-	VMOVQ        BX, X2
-	VPBROADCASTQ X2, Y5
+	VMOVQ        BX, X5
+	VPBROADCASTQ X5, Y5
 	VPADDQ       Y5, Y4, Y4
 	MOVQ         $0xffffffffffffffff, BX
 	BZHIQ        SI, BX, BX
-	VMOVQ        BX, X2
-	VPBROADCASTQ X2, Y5
+	VMOVQ        BX, X5
+	VPBROADCASTQ X5, Y5
 	VPXOR        Y6, Y6, Y6
 
 loop:
@@ -334,8 +334,8 @@ TEXT ·unpack8AVX512(SB), NOSPLIT, $0-40
 	IMULQ        DI, R11
 	IMULQ        R8, R10
 	ADDQ         BX, R10
-	VMOVQ        R10, X0
-	VPBROADCASTQ X0, Z1
+	VMOVQ        R10, X1
+	VPBROADCASTQ X1, Z1
 	VPMOVZXBQ    counting<>+0(SB), Z0
 	VMOVQ        R9, X2
 	VPBROADCASTQ X2, Z2
@@ -409,8 +409,8 @@ TEXT ·unpackRunsAVX512(SB), NOSPLIT, $0-56
 	IMULQ        R8, R12
 	IMULQ        R9, R11
 	ADDQ         DI, R11
-	VMOVQ        R11, X0
-	VPBROADCASTQ X0, Z1
+	VMOVQ        R11, X1
+	VPBROADCASTQ X1, Z1
 	VPMOVZXBQ    counting<>+0(SB), Z0
 	VMOVQ        R10, X2
 	VPBROADCASTQ X2, Z2

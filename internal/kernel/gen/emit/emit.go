@@ -1,5 +1,4 @@
-// Package emit holds what the generators share. From this module's root,
-// "go run ./NAME" rewrites ../NAME_amd64.s and its declarations.
+// Package emit holds what the generators share. "go generate" in package kernel runs them all.
 package emit
 
 import (
@@ -46,6 +45,14 @@ func Copy(from reg.Register) reg.GPVirtual {
 	r := build.GP64()
 	build.MOVQ(from, r)
 	return r
+}
+
+// Splat fills a vector with the low bytes of a 64-bit register: 1, 2, 4 or 8 of them.
+func Splat(value reg.Register, size int, vector reg.VecVirtual) reg.VecVirtual {
+	broadcasts := map[int]func(...operand.Op){1: build.VPBROADCASTB, 2: build.VPBROADCASTW, 4: build.VPBROADCASTD, 8: build.VPBROADCASTQ}
+	build.VMOVQ(value, vector.AsX())
+	broadcasts[size](vector.AsX(), vector)
+	return vector
 }
 
 // Table declares constant bytes, each given by its position.
