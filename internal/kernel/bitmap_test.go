@@ -20,6 +20,13 @@ func randomBitmap(rng *rand.Rand, n int) []uint64 {
 	return bitmap
 }
 
+// guardedBitmap is randomBitmap at a guard page.
+func guardedBitmap(g guard, rng *rand.Rand, n int) []uint64 {
+	bitmap := guarded[uint64](g, rng, Words(n))
+	copy(bitmap, randomBitmap(rng, n))
+	return bitmap
+}
+
 func bitsOf(bitmap []uint64, n int) []bool {
 	flags := make([]bool, n)
 	for i := range flags {

@@ -22,7 +22,7 @@ func InArc(dst []uint64, values []byte, width int, arc Arc) {
 	if arc.Float {
 		fold = lowBits(8*width - 1)
 	}
-	done := inArcAssembly(dst, values, width, arc.Low, arc.Span, fold)
+	done := inArcVector(dst, values, width, arc.Low, arc.Span, fold)
 	dst, values = dst[done:], values[done*64*width:]
 	switch width {
 	case 1:
@@ -69,7 +69,7 @@ func LookupBits(dst, table []uint64, indices []uint32) {
 	dst = dst[:Words(len(indices))]
 	_ = table[0]
 	last := uint32(min(64*uint64(len(table)), 1<<32) - 1)
-	for w := lookupBitsAssembly(dst, table, indices, last); w < len(dst); w++ {
+	for w := lookupBitsVector(dst, table, indices, last); w < len(dst); w++ {
 		var word uint64
 		for i, index := range indices[w*64 : min(w*64+64, len(indices))] {
 			index = min(index, last)

@@ -9,8 +9,8 @@ var inArcKernels = [...][4]func(dst []uint64, values []byte, low, span, fold uin
 	tierAVX512: {inArc8AVX512, inArc16AVX512, inArc32AVX512, inArc64AVX512},
 }
 
-// inArcAssembly returns the number of words that it filled.
-func inArcAssembly(dst []uint64, values []byte, width int, low, span, fold uint64) int {
+// inArcVector returns the number of words that it filled.
+func inArcVector(dst []uint64, values []byte, width int, low, span, fold uint64) int {
 	words := len(values) / (64 * width)
 	if best == tierGo || words == 0 {
 		return 0
@@ -19,8 +19,8 @@ func inArcAssembly(dst []uint64, values []byte, width int, low, span, fold uint6
 	return words
 }
 
-// lookupBitsAssembly returns the number of words that it filled.
-func lookupBitsAssembly(dst, table []uint64, indices []uint32, last uint32) int {
+// lookupBitsVector returns the number of words that it filled.
+func lookupBitsVector(dst, table []uint64, indices []uint32, last uint32) int {
 	words := len(indices) / 64
 	switch {
 	case best == tierGo || words == 0:

@@ -1,6 +1,6 @@
 // Package kernel holds the inner loops. Each exported function checks its
 // bounds, then runs assembly if the processor has what that needs, and its Go
-// twin otherwise. A family of kernels has four files:
+// twin otherwise. A family of kernels has these files:
 //
 //	NAME.go         the exported functions and the twins
 //	NAME_amd64.go   the choice of assembly, which returns how much it did
@@ -10,6 +10,16 @@
 // Kernels touch nothing outside the slices that they are given, capacity
 // included. Bitmaps are []uint64, least significant bit first.
 package kernel
+
+//go:generate go run -C gen ./compare
+//go:generate go run -C gen ./mask
+//go:generate go run -C gen ./minmax
+//go:generate go run -C gen ./move
+//go:generate go run -C gen ./pack
+//go:generate go run -C gen ./snappy
+//go:generate go run -C gen ./unpack
+//go:generate go run -C gen ./view
+//go:generate go run -C gen ./widen
 
 // A tier is a set of instructions that kernels may use.
 type tier int

@@ -34,8 +34,9 @@ func TestAtLeast(t *testing.T) {
 }
 
 func TestExtractBits(t *testing.T) {
+	masks := newGuard(t)
 	eachLength(t, func(t *testing.T, rng *rand.Rand, in, out guard, n int) {
-		src, mask, at := guarded[uint64](in, rng, Words(n)), randomBitmap(rng, n), rng.IntN(130)
+		src, mask, at := guarded[uint64](in, rng, Words(n)), guardedBitmap(masks, rng, n), rng.IntN(130)
 		dst := guarded[uint64](out, rng, (at+CountBits(mask, 0, n))/64+1)
 		want := bitsOf(dst, at)
 		for i := range n {
@@ -54,8 +55,9 @@ func TestExtractBits(t *testing.T) {
 }
 
 func TestDepositBits(t *testing.T) {
+	masks := newGuard(t)
 	eachLength(t, func(t *testing.T, rng *rand.Rand, in, out guard, n int) {
-		mask := randomBitmap(rng, n)
+		mask := guardedBitmap(masks, rng, n)
 		src, dst := guarded[uint64](in, rng, Words(CountBits(mask, 0, n))), guarded[uint64](out, rng, Words(n))
 		want := make([]uint64, len(dst))
 		for i := range n {
@@ -70,8 +72,9 @@ func TestDepositBits(t *testing.T) {
 }
 
 func TestRanks(t *testing.T) {
-	eachLength(t, func(t *testing.T, rng *rand.Rand, _, out guard, n int) {
-		marks, counted := randomBitmap(rng, n), randomBitmap(rng, n)
+	masks := newGuard(t)
+	eachLength(t, func(t *testing.T, rng *rand.Rand, in, out guard, n int) {
+		marks, counted := guardedBitmap(masks, rng, n), guardedBitmap(in, rng, n)
 		var want []int32
 		for i := range n {
 			if Bit(marks, i) {

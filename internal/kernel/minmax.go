@@ -27,7 +27,7 @@ func MinMax[T int16 | int32 | int64](values []T, ranking Ranking) (least, greate
 	}
 	flip := func(value T) T { return value ^ always ^ value>>(8*unsafe.Sizeof(value)-1)&ifNegative }
 	bounds := [2]T{flip(values[0]), flip(values[0])}
-	done := minMaxFast(values, always, ifNegative, &bounds)
+	done := minMaxVector(values, always, ifNegative, &bounds)
 	least, greatest = bounds[0], bounds[1]
 	for _, value := range values[done:] {
 		key := flip(value)
@@ -62,7 +62,7 @@ func PrefixesWithin(data []byte, offsets []uint32, low, high []byte) int {
 
 // Ascending reports whether offsets never fall, and all fit an int32.
 func Ascending(offsets []uint32) bool {
-	done, all := ascendingFast(offsets)
+	done, all := ascendingVector(offsets)
 	previous := offsets[done]
 	for _, offset := range offsets[done:] {
 		all, previous = all|offset|(offset-previous), offset

@@ -4,8 +4,8 @@ package kernel
 
 import "github.com/inlay-go/inlay/internal/pool"
 
-// minMaxFast widens bounds by the keys of the leading values, and returns their number.
-func minMaxFast[T int16 | int32 | int64](values []T, always, ifNegative T, bounds *[2]T) int {
+// minMaxVector widens bounds by the keys of the leading values, and returns their number.
+func minMaxVector[T int16 | int32 | int64](values []T, always, ifNegative T, bounds *[2]T) int {
 	const block = 128
 	raw := pool.Cast[byte](values)
 	width, blocks := len(raw)/len(values), len(raw)/block
@@ -31,8 +31,8 @@ func minMaxFast[T int16 | int32 | int64](values []T, always, ifNegative T, bound
 	return blocks * block / width
 }
 
-// ascendingFast returns the number of offsets that it compared with their successors, and a sign bit if any fell.
-func ascendingFast(offsets []uint32) (done int, all uint32) {
+// ascendingVector returns the number of offsets that it compared with their successors, and a sign bit if any fell.
+func ascendingVector(offsets []uint32) (done int, all uint32) {
 	blocks := (len(offsets) - 1) / 8
 	if best == tierGo || blocks == 0 {
 		return 0, 0

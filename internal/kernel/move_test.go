@@ -34,8 +34,9 @@ func TestGather(t *testing.T) {
 }
 
 func TestCompress(t *testing.T) {
+	masks := newGuard(t)
 	eachWidthAndLength(t, func(t *testing.T, rng *rand.Rand, in, out guard, width, n int) {
-		src, mask := guarded[byte](in, rng, n*width), randomBitmap(rng, n)
+		src, mask := guarded[byte](in, rng, n*width), guardedBitmap(masks, rng, n)
 		var want []byte
 		for i := range n {
 			if Bit(mask, i) {
@@ -51,8 +52,9 @@ func TestCompress(t *testing.T) {
 }
 
 func TestExpand(t *testing.T) {
+	masks := newGuard(t)
 	eachWidthAndLength(t, func(t *testing.T, rng *rand.Rand, in, out guard, width, n int) {
-		mask := randomBitmap(rng, n)
+		mask := guardedBitmap(masks, rng, n)
 		size := CountBits(mask, 0, n) * width
 		src, dst := guarded[byte](in, rng, size+rng.IntN(2)*64*width)[:size], guarded[byte](out, rng, n*width)
 		want := make([]byte, n*width)

@@ -9,7 +9,7 @@ func Pack[T byte | uint32 | uint64](dst []byte, src []T, width int) {
 		return
 	}
 	_ = dst[(len(src)*width-1)>>3]
-	done := packFast(dst, src, width)
+	done := packVector(dst, src, width)
 	packGo(dst[done/8*width:], src[done:], uint(width))
 }
 
@@ -32,7 +32,7 @@ func packGo[T byte | uint32 | uint64](dst []byte, src []T, width uint) {
 // AddBits sets dst[i] to src[i] plus bit i of a bitmap. No sum may exceed 255. dst may be src.
 func AddBits(dst, src []byte, bitmap []uint64) {
 	src, bitmap = src[:len(dst)], bitmap[:Words(len(dst))]
-	at := addBitsFast(dst, src, bitmap)
+	at := addBitsVector(dst, src, bitmap)
 	for ; at+8 <= len(dst); at += 8 {
 		eight := bitmap[at>>6] >> (at & 63) & 0xFF
 		ones := (eight*0x0101010101010101&0x8040201008040201 + 0x7F7F7F7F7F7F7F7F) >> 7 & 0x0101010101010101
@@ -46,7 +46,7 @@ func AddBits(dst, src []byte, bitmap []uint64) {
 // PrefixLengths lays out the values that ascending offsets delimit in data, each behind its length
 // in four bytes. Bytes of dst beyond those may be overwritten; 64 of them make it faster.
 func PrefixLengths(dst, data []byte, offsets []uint32) {
-	done := prefixLengthsFast(dst, data, offsets)
+	done := prefixLengthsVector(dst, data, offsets)
 	at := int(offsets[done]-offsets[0]) + 4*done
 	for i := done; i < len(offsets)-1; i++ {
 		value := data[offsets[i]:offsets[i+1]]

@@ -4,8 +4,8 @@ package kernel
 
 import "github.com/inlay-go/inlay/internal/pool"
 
-// packFast returns the number of values that it packed, a multiple of 8.
-func packFast[T byte | uint32 | uint64](dst []byte, src []T, width int) int {
+// packVector returns the number of values that it packed, a multiple of 8.
+func packVector[T byte | uint32 | uint64](dst []byte, src []T, width int) int {
 	const stored = 16 // bytes, for each group
 	raw, groups := pool.Cast[byte](src), min(len(src)/8, (len(dst)-stored+width)/width)
 	switch {
@@ -21,8 +21,8 @@ func packFast[T byte | uint32 | uint64](dst []byte, src []T, width int) int {
 	return 8 * groups
 }
 
-// addBitsFast returns the number of bytes that it set.
-func addBitsFast(dst, src []byte, bitmap []uint64) int {
+// addBitsVector returns the number of bytes that it set.
+func addBitsVector(dst, src []byte, bitmap []uint64) int {
 	if best == tierGo || len(dst) < 32 {
 		return 0
 	}
@@ -30,8 +30,8 @@ func addBitsFast(dst, src []byte, bitmap []uint64) int {
 	return len(dst) &^ 31
 }
 
-// prefixLengthsFast returns the number of values that it laid out: those with room for its overrun on both sides.
-func prefixLengthsFast(dst, data []byte, offsets []uint32) int {
+// prefixLengthsVector returns the number of values that it laid out: those with room for its overrun on both sides.
+func prefixLengthsVector(dst, data []byte, offsets []uint32) int {
 	const overrun = 64
 	n := len(offsets) - 1
 	for n > 0 && (int(offsets[n])+overrun > len(data) || int(offsets[n]-offsets[0])+4*n+overrun > len(dst)) {

@@ -92,20 +92,38 @@ func TestUnpackRunsStopsAtTheFirstThatDoesNotFit(t *testing.T) {
 	})
 }
 
-func TestWidenBigEndian(t *testing.T) {
-	in, out := newGuard(t), newGuard(t)
-	eachTier(t, func(t *testing.T, rng *rand.Rand) {
-		for width := 1; width <= 16; width++ {
-			for n := range 40 {
-				src, dst := guarded[byte](in, rng, n*width), guarded[byte](out, rng, n*16)
-				WidenBigEndian(dst, src, width)
-				for i := range n {
-					want := append(bytes.Repeat([]byte{byte(int8(src[i*width]) >> 7)}, 16-width), src[i*width:][:width]...)
-					if slices.Reverse(want); !bytes.Equal(dst[i*16:][:16], want) {
-						t.Fatalf("value %d of %d, of %d bytes, is wrong", i, n, width)
-					}
+func TestUnpackBitRunsStopsAtTheEndOfARun(t *testing.T) {
+	in, out, rng := newGuard(t), newGuard(t), rand.New(rand.NewPCG(1, 2))
+	for range 3000 {
+		at := rng.IntN(130)
+		var encoded []byte
+		want := bitsOf(randomBitmap(rng, at), at)
+		before, ends := slices.Clone(want), map[int]int{0: at}
+		for range rng.IntN(20) {
+			if count := 1 + rng.IntN(63); rng.IntN(2) == 0 {
+				body := guarded[byte](in, rng, count)
+				encoded = append(append(encoded, byte(count<<1|1)), body...)
+				for i := range 8 * count {
+					want = append(want, packedValue(body, i, 1) == 1)
 				}
+			} else {
+				value := rng.IntN(2)
+				encoded, want = append(encoded, byte(count<<1), byte(value)), append(want, slices.Repeat([]bool{value == 1}, count)...)
 			}
+			ends[len(encoded)] = len(want)
 		}
-	})
+		n, slack := len(want)-rng.IntN(2)*rng.IntN(len(want)-at+1), 16*rng.IntN(2)
+		src, dst := guarded[byte](in, rng, len(encoded)+slack)[:len(encoded)], guarded[uint64](out, rng, Words(n)+1)
+		copy(src, encoded)
+		for i, set := range before {
+			FillBits(dst, i, 1, set)
+		}
+		end, used := UnpackBitRuns(dst, at, n, src)
+		if stop, ok := ends[used]; !ok || end != stop || end > n || !slices.Equal(bitsOf(dst, end), want[:end]) {
+			t.Fatalf("%x from bit %d to %d: stopped at bit %d and byte %d, or gave wrong bits", encoded, at, n, end, used)
+		}
+		if slack > 0 && n == len(want) && end != n {
+			t.Fatalf("%x: stopped at bit %d of %d with room to go on", encoded, end, n)
+		}
+	}
 }

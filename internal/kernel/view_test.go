@@ -14,7 +14,7 @@ import (
 )
 
 func TestViewsOfPlainValuesAndBack(t *testing.T) {
-	third := newGuard(t)
+	third, fourth := newGuard(t), newGuard(t)
 	eachLength(t, func(t *testing.T, rng *rand.Rand, in, out guard, n int) {
 		page, text, ends, lengths := []byte("junk"), []byte{}, []int32{}, uint32(0)
 		want := make([]arrow.ViewHeader, n)
@@ -37,7 +37,7 @@ func TestViewsOfPlainValuesAndBack(t *testing.T) {
 		if done != n || end != len(page) || all != lengths || !slices.Equal(views, pool.Cast[View](want)) {
 			t.Fatalf("the views of %d values are wrong", n)
 		}
-		dst, got := guarded[byte](third, rng, TotalLen(views)+slack)[:len(text)], make([]int32, n)
+		dst, got := guarded[byte](third, rng, TotalLen(views)+slack)[:len(text)], guarded[int32](fourth, rng, n)
 		if Concatenate(dst, got, views, [][]byte{nil, data}); !bytes.Equal(dst, text) || !slices.Equal(got, ends) {
 			t.Fatalf("the copy of %d values is wrong", n)
 		}
