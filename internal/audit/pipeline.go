@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"runtime"
-	"sync"
 
 	"github.com/inlay-go/inlay/internal/column"
+	"github.com/inlay-go/inlay/internal/ordered"
 	"github.com/inlay-go/inlay/internal/source"
 )
 
@@ -35,55 +35,26 @@ type place struct{ group, leaf int }
 // It stops at the first error in that order, and returns when all work has ended.
 func eachChunk[T any](ctx context.Context, file *column.File, o *Options,
 	work func(ctx context.Context, at place, emit func(T) error) error, consume func(T) error) error {
-	type task struct {
-		items chan T
-		err   error // valid once items is closed
-	}
-	workers := cmp.Or(o.Concurrency, min(runtime.GOMAXPROCS(0), defaultWorkers))
-	tasks, slots := make(chan *task, chunksAhead*workers), make(chan struct{}, workers)
-	var running sync.WaitGroup
-	defer running.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	running.Go(func() {
-		defer close(tasks)
+	tasks := func(start func(ordered.Task[T]) bool) {
 		for group := range file.Footer.RowGroups {
 			for leaf := range file.Schema.Columns {
-				t := &task{items: make(chan T, itemsAhead)}
-				if send(ctx, slots, struct{}{}) != nil {
-					return
-				}
-				running.Go(func() {
-					t.err = work(ctx, place{group, leaf}, func(item T) error { return send(ctx, t.items, item) })
-					close(t.items)
-					<-slots
-				})
-				if send(ctx, tasks, t) != nil {
+				run := func(ctx context.Context, emit func(T) error) error { return work(ctx, place{group, leaf}, emit) }
+				if !start(ordered.Task[T]{Run: run}) {
 					return
 				}
 			}
 		}
-	})
-	for t := range tasks {
-		for item := range t.items {
-			if err := consume(item); err != nil {
-				return err
-			}
+	}
+	workers := cmp.Or(o.Concurrency, min(runtime.GOMAXPROCS(0), defaultWorkers))
+	for item, err := range ordered.Results(ctx, ordered.Limits{Workers: workers, Tasks: chunksAhead * workers, Results: itemsAhead}, tasks) {
+		if err == nil {
+			err = consume(item)
 		}
-		if t.err != nil {
-			return t.err
+		if err != nil {
+			return err
 		}
 	}
-	return ctx.Err()
-}
-
-func send[T any](ctx context.Context, to chan<- T, item T) error {
-	select {
-	case to <- item:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return nil
 }
 
 // withChunk opens a chunk for one use, and announces its bytes to a remote file.
