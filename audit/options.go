@@ -84,7 +84,7 @@ func Concurrency(n int) Option {
 // Progress calls read with the stored size of each page that is done. Several goroutines call it at once.
 func Progress(read func(bytes int64)) Option { return option(func(s *settings) { s.Progress = read }) }
 
-// Opening passes on the options of inlay.Open, such as its limits.
-func Opening(options ...inlay.OpenOption) Option {
+// OpenOptions passes on the options of inlay.Open, such as its limits.
+func OpenOptions(options ...inlay.OpenOption) Option {
 	return option(func(s *settings) { s.opening = append(s.opening, options...) })
 }
