@@ -119,6 +119,8 @@ func TestPlantedFaults(t *testing.T) {
 		{"page left out of the index", ints, func(c *chunkParts) { c.offsets.Pages, c.index = c.offsets.Pages[:2], nil }, "wrong-offsets", nil},
 		{"short chunk", ints, func(c *chunkParts) { c.TotalCompressedSize -= 40 }, "wrong-offsets", nil},
 		{"long chunk", ints, func(c *chunkParts) { c.TotalCompressedSize += 9 }, "wrong-offsets", nil},
+		{"a chunk that reaches over the next", oneColumn(t, "x", int64s, `[1, 2, 3, 4]`, inlay.RowGroupSize(2, 1<<20)),
+			func(c *chunkParts) { c.TotalCompressedSize *= 2 }, "wrong-offsets; wrong-offsets", nil},
 		{"page header", rawFile(rawPage{[]byte{0, 0}, []int64{1, 2}, format.Some(format.Statistics{Max: format.Some(i64(1))})}),
 			func(*chunkParts) {}, "wrong-bounds@0: any(x, e1 -> e1 = 2) (1)", func(c *chunkParts) {
 				c.Statistics = format.Some(format.Statistics{Min: format.Some(i64(1)), Max: format.Some(i64(1))})
@@ -193,6 +195,19 @@ func TestDamageIsFoundAndRefused(t *testing.T) {
 		_, err := audit.Repair(t.Context(), &output, bytes.NewReader(file), int64(len(file)))
 		if !errors.Is(err, inlay.ErrCorrupt) || output.Len() > len(format.Magic) {
 			t.Errorf("%s: the repair wrote %d bytes, and gave %v", want, output.Len(), err)
+		}
+	}
+}
+
+func TestLevelsThatDoNotNestAreDamage(t *testing.T) {
+	emptied := rawFile(rawPage{rep: []byte{0, 1}, values: []int64{1, 2}})
+	emptied[bytes.Index(emptied, i64(1))-3] = 0 // the first definition level
+	for name, file := range map[string][]byte{
+		"an empty list goes on":      emptied,
+		"the chunk starts in a list": rawFile(rawPage{rep: []byte{1, 0}, values: []int64{1, 2}}),
+	} {
+		if got := brief(check(t, file)); got != "undecodable@0" {
+			t.Errorf("%s: found %q", name, got)
 		}
 	}
 }

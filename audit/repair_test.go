@@ -114,6 +114,9 @@ func TestRepairRefusesToDropRows(t *testing.T) {
 	file := oneColumn(t, "x", pair, `[{"a": 1, "b": 1}, {"a": 2, "b": 2}, {"a": 3, "b": 3}]`)
 	for name, plant := range map[string]func(*chunkParts){
 		"both counts too low": func(c *chunkParts) { c.NumValues, c.footer.RowGroups[0].NumRows = 2, 2 },
+		"every size and count of values too low": func(c *chunkParts) {
+			c.NumValues, c.TotalCompressedSize = 2, int64(c.offsets.Pages[0].Size)
+		},
 		"one column short": func(c *chunkParts) {
 			if c.Path[1] == "b" {
 				c.NumValues, c.TotalCompressedSize = 2, int64(c.offsets.Pages[0].Size)
@@ -146,6 +149,14 @@ func TestRepairRefusesAnotherChunksPages(t *testing.T) {
 		if _, err := audit.Repair(t.Context(), io.Discard, bytes.NewReader(bad), int64(len(bad))); !errors.Is(err, inlay.ErrCorrupt) {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+func TestOpenOptionsReachTheFile(t *testing.T) {
+	file := oneColumn(t, "x", int64s, `[1]`)
+	_, err := audit.Repair(t.Context(), io.Discard, bytes.NewReader(file), int64(len(file)), audit.OpenOptions(inlay.MaxFooterSize(8)))
+	if !errors.Is(err, inlay.ErrLimit) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -126,7 +126,7 @@ func (c *chunkCheck) run(ctx context.Context, chunk *column.Chunk, o *Options) (
 	if err := c.index.load(c.subject, chunk, report); err != nil {
 		return err
 	}
-	actual, err := walk(ctx, chunk, o, c)
+	actual, err := walk(ctx, c.subject, chunk, o, c)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/inlay-go/inlay/internal/column"
-	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/format"
 	"github.com/inlay-go/inlay/internal/pool"
 	"github.com/inlay-go/inlay/internal/stats"
@@ -50,7 +49,7 @@ type copier struct {
 	hashes  *stats.BloomBuilder // nil unless the chunk had a filter
 }
 
-func copyChunk(ctx context.Context, chunk *column.Chunk, publisher stats.Publisher, o *Options, emit func(piece) error) error {
+func copyChunk(ctx context.Context, s *subject, chunk *column.Chunk, publisher stats.Publisher, o *Options, emit func(piece) error) error {
 	old := chunk.Meta
 	c := &copier{emit: emit, copied: copied{builder: publisher.NewChunk(), rowGroup: chunk.Group.Index}}
 	c.Meta = format.ColumnChunk{Type: old.Type, Encodings: slices.Clone(old.Encodings), Path: chunk.Column.Path,
@@ -58,11 +57,9 @@ func copyChunk(ctx context.Context, chunk *column.Chunk, publisher stats.Publish
 	if old.BloomFilterOffset.Set && old.Type != format.Boolean {
 		c.hashes = new(stats.BloomBuilder)
 	}
-	actual, err := walk(ctx, chunk, o, c)
+	actual, err := walk(ctx, s, chunk, o, c)
 	if err != nil {
 		return err
-	} else if actual.stranded {
-		return chunk.Locate(fault.Corrupt("the chunk's size covers more pages than its %d values fill", actual.entries))
 	}
 	c.source = actual.span(chunk)
 	c.rows, c.Meta.NumValues, c.Meta.EncodingStats = actual.rows, actual.entries, actual.encodings

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -26,7 +27,8 @@ func Repair(ctx context.Context, to io.Writer, file *column.File, o *Options) (n
 	if file.Footer.Encrypted {
 		return nil, fault.InFile(fault.Unsupported("column encryption"), file.Name)
 	}
-	publishers, err := publishersOf(file, o)
+	subjects := subjectsOf(file)
+	publishers, err := publishersOf(file, subjects, o)
 	if err != nil {
 		return nil, fault.InFile(err, file.Name)
 	}
@@ -39,13 +41,15 @@ func Repair(ctx context.Context, to io.Writer, file *column.File, o *Options) (n
 		return nil, err
 	}
 	err = eachChunk(ctx, file, o, func(ctx context.Context, at place, emit func(piece) error) error {
-		return withChunk(ctx, file, at, func(chunk *column.Chunk) error { return copyChunk(ctx, chunk, publishers[at.leaf], o, emit) })
+		return withChunk(ctx, file, at, func(chunk *column.Chunk) error {
+			return copyChunk(ctx, subjects[at.leaf], chunk, publishers[at.leaf], o, emit)
+		})
 	}, r.take)
 	if err != nil {
 		return nil, err
 	}
-	if shared := overlap(file, r.sources); shared != "" {
-		return nil, fault.InFile(fault.Corrupt("%s", shared), file.Name)
+	if doubt := cmp.Or(overlap(file, r.sources), stranded(file, r.sources)); doubt != "" {
+		return nil, fault.InFile(fault.Corrupt("%s", doubt), file.Name)
 	}
 	for _, g := range r.gaps {
 		notes = append(notes, fmt.Sprintf("column %s, in %d of %d row groups: %s", g.column, g.rowGroups, len(r.chunks), g.reason))
@@ -54,9 +58,9 @@ func Repair(ctx context.Context, to io.Writer, file *column.File, o *Options) (n
 }
 
 // publishersOf chooses each column's order. A column that has the total order keeps it.
-func publishersOf(file *column.File, o *Options) ([]stats.Publisher, error) {
+func publishersOf(file *column.File, subjects []*subject, o *Options) ([]stats.Publisher, error) {
 	publishers := make([]stats.Publisher, len(file.Schema.Columns))
-	for i, s := range subjectsOf(file) {
+	for i, s := range subjects {
 		publishers[i] = stats.Publisher{Column: s.Column, TotalOrder: o.AllTotalOrder || s.totalOrder()}
 	}
 	for _, path := range o.TotalOrder {

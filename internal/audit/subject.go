@@ -65,6 +65,16 @@ func (s *subject) ordered() bool {
 	return s.order != stats.Unordered && (s.declared <= format.TypeDefinedOrder || s.totalOrder())
 }
 
+// listsEntered tells, for each definition level, in how many of the lists around the leaf an entry is an element.
+func (s *subject) listsEntered() (lists [256]uint8) {
+	for _, field := range s.path {
+		for def := int(field.Present); def <= int(s.MaxDef); def++ {
+			lists[def] = field.Rep
+		}
+	}
+	return lists
+}
+
 // filterOn spells a filter that holds where a test holds for the field at a depth of the path,
 // in any element of the lists around it. The test is a format for the field's name.
 func (s *subject) filterOn(depth int, test string, literals ...any) string {

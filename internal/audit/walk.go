@@ -40,7 +40,7 @@ type layout struct {
 	start, end       int64
 	dictionary, data format.Opt[int64] // the offset of the first such page
 	encodings        []format.PageEncodingStats
-	stranded         bool // the chunk's stated size holds more values than its counts allow
+	beyond           int64 // the offset of a page with values that one claim takes in and two leave out, or 0
 }
 
 func (l *layout) add(p *page) {
@@ -66,23 +66,29 @@ func (l *layout) add(p *page) {
 
 // walk decodes a chunk's pages in order. Three claims say where they end: the chunk's size, its number of
 // values, and its row group's rows. Any one may be false, so the walk ends when two are met.
-func walk(ctx context.Context, chunk *column.Chunk, o *Options, v visitor) (*layout, error) {
+func walk(ctx context.Context, s *subject, chunk *column.Chunk, o *Options, v visitor) (*layout, error) {
 	extent, stated := chunk.Extent(), chunk.Meta.NumValues
 	l := &layout{start: extent.Offset, end: extent.Offset}
 	counted := func() bool { return l.entries >= stated && l.rows >= chunk.Group.Rows }
+	filled := func() bool { return l.end >= extent.End() && (l.entries >= stated || l.rows >= chunk.Group.Rows) }
 	if counted() && (extent.Length == 0 || extent.Offset < int64(len(format.Magic))) {
 		return l, nil
 	}
 	chunk.Meta.NumValues = math.MaxInt64 // or Pages would end by this claim alone
 	defer func() { chunk.Meta.NumValues = stated }()
-	d, p := &decoder{chunk: chunk, inspector: chunk.NewInspector(), part: part{column: chunk.Column}}, new(page)
+	d, p := &decoder{chunk: chunk, inspector: chunk.NewInspector(), part: part{column: chunk.Column}, lists: s.listsEntered()}, new(page)
 	defer d.inspector.Close()
 	for stored, err := range chunk.Pages() {
-		if counted() { // only pages without values can follow
-			if errors.Is(err, fault.ErrCorrupt) || err == nil && stored.Offset+int64(stored.HeaderSize+len(stored.Body)) > extent.End() {
+		if counted() || filled() { // only pages without values can follow
+			if errors.Is(err, fault.ErrCorrupt) {
 				break
-			} else if err == nil && stored.Header.NumValues > 0 && (l.end > l.start || stored.Header.Type.IsData()) {
-				l.stranded = true
+			} else if err != nil {
+				return nil, err
+			}
+			if stored.Header.NumValues > 0 && (l.end > l.start || stored.Header.Type.IsData()) {
+				l.beyond = stored.Offset
+				break
+			} else if stored.Offset+int64(stored.HeaderSize+len(stored.Body)) > extent.End() {
 				break
 			}
 		}
@@ -102,7 +108,7 @@ func walk(ctx context.Context, chunk *column.Chunk, o *Options, v visitor) (*lay
 		if l.add(p); o.Progress != nil {
 			o.Progress(p.size())
 		}
-		if l.end >= extent.End() && (l.entries >= stated || l.rows >= chunk.Group.Rows) {
+		if counted() && filled() {
 			break
 		}
 	}
@@ -114,6 +120,8 @@ type decoder struct {
 	chunk     *column.Chunk
 	inspector *column.Inspector
 	part      part
+	lists     [256]uint8 // by definition level: those that an entry is in
+	open      uint8      // the lists that the last entry is in
 }
 
 func (d *decoder) decode(ctx context.Context, p *page, first bool, v visitor) (err error) {
@@ -144,9 +152,10 @@ func (d *decoder) decodeData(ctx context.Context, p *page, v visitor) error {
 			return err
 		}
 		if p.summary.Values+p.summary.Nulls == 0 {
-			if p.startsRow = len(entries.Rep) == 0 || entries.Rep[0] == 0; !p.startsRow && p.firstRow == 0 {
-				return d.locate(p, fault.Corrupt("the chunk starts in the middle of a row"))
-			}
+			p.startsRow = len(entries.Rep) == 0 || entries.Rep[0] == 0
+		}
+		if !d.nests(entries) {
+			return d.locate(p, fault.Corrupt("a repetition level continues a list that has not begun, or is empty or null"))
 		}
 		d.part.entries, d.part.firstRow = entries, p.firstRow+p.rows()
 		d.part.summarise()
@@ -154,6 +163,20 @@ func (d *decoder) decodeData(ctx context.Context, p *page, v visitor) error {
 		p.summary.Merge(&d.part.summary)
 	}
 	return nil
+}
+
+// nests reports whether each entry that continues a list is an element of it, and follows one.
+func (d *decoder) nests(e *column.Entries) bool {
+	open := d.open
+	for i, rep := range e.Rep {
+		lists := d.lists[e.Def[i]]
+		if rep > min(open, lists) {
+			return false
+		}
+		open = lists
+	}
+	d.open = open
+	return true
 }
 
 func (d *decoder) locate(p *page, err error) error { return d.chunk.Locate(p.Locate(err)) }
