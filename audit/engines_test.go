@@ -33,12 +33,12 @@ func TestEnginesAreWrongBeforeARepairAndRightAfter(t *testing.T) {
 		"polars-nan.parquet":  "wrong-bounds: x = 100.0 (1); hidden-nan: x > 1.0 (1); false-null-page@0: x is not null (116508)",
 		"polars.parquet":      "wrong-bounds: unsigned between 0 and 9286422431637962752 (4125)", // it merges pages' bounds as signed
 	}
-	for _, name := range must(filepath.Glob(filepath.Join(folder, "*"))) {
-		file := must(os.ReadFile(name))
+	for _, name := range testkit.Must(filepath.Glob(filepath.Join(folder, "*"))) {
+		file := testkit.Must(os.ReadFile(name))
 		if findings := check(t, file); brief(findings) != faults[filepath.Base(name)] {
 			t.Errorf("%s: found %q: %v", filepath.Base(name), brief(findings), findings)
 		}
-		must(audit.RepairFile(t.Context(), name, name))
+		testkit.Must(audit.RepairFile(t.Context(), name, name))
 	}
 	expect("after", 1)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/audit"
 	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/testkit"
 	"github.com/inlay-go/inlay/internal/write"
 )
 
@@ -49,14 +50,14 @@ func TestMemoryDoesNotGrowWithAPagesValues(t *testing.T) {
 		{Name: "x", Type: format.Some(format.Int64), Repetition: format.Some(format.Required)}}}
 	footer.RowGroups[0].Chunks.Append(&format.ColumnChunk{Type: format.Int64, Path: []string{"x"}, NumValues: rows,
 		DataPageOffset: 4, TotalCompressedSize: int64(len(file) - 4)})
-	file = must(write.AppendFooter(file, footer))
+	file = testkit.Must(write.AppendFooter(file, footer))
 
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	if findings := check(t, file); len(findings) > 0 {
 		t.Error(findings)
 	}
-	must(audit.Repair(t.Context(), io.Discard, bytes.NewReader(file), int64(len(file))))
+	testkit.Must(audit.Repair(t.Context(), io.Discard, bytes.NewReader(file), int64(len(file))))
 	runtime.ReadMemStats(&after)
 	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 32<<20 {
 		t.Errorf("%d bytes were allocated for a file of %d", allocated, len(file))

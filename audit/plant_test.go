@@ -21,17 +21,10 @@ import (
 	"github.com/inlay-go/inlay/internal/write"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func written(t testing.TB, batch arrow.RecordBatch, options ...inlay.WriteOption) []byte {
 	t.Helper()
 	var file bytes.Buffer
-	w := must(inlay.NewWriter(&file, batch.Schema(), options...))
+	w := testkit.Must(inlay.NewWriter(&file, batch.Schema(), options...))
 	if err := w.Write(batch); err != nil {
 		t.Fatal(err)
 	}
@@ -66,12 +59,12 @@ type chunkParts struct {
 // tampered edits every chunk's metadata, and puts new indexes and a new footer behind the file.
 func tampered(file []byte, edit func(*chunkParts)) []byte {
 	file = slices.Clone(file)
-	opened := must(scan.Open("", bytes.NewReader(file), int64(len(file)), scan.OpenOptions{}))
+	opened := testkit.Must(scan.Open("", bytes.NewReader(file), int64(len(file)), scan.OpenOptions{}))
 	footer, groups := opened.Footer, make([][]write.Chunk, len(opened.Footer.RowGroups))
 	for g := range groups {
 		for leaf := range opened.Schema.Columns {
-			chunk := must(opened.Group(g).Chunk(leaf))
-			parts := chunkParts{chunk.Meta, file, footer, &chunk.Meta.Statistics.V, must(chunk.ColumnIndex()), must(chunk.OffsetIndex())}
+			chunk := testkit.Must(opened.Group(g).Chunk(leaf))
+			parts := chunkParts{chunk.Meta, file, footer, &chunk.Meta.Statistics.V, testkit.Must(chunk.ColumnIndex()), testkit.Must(chunk.OffsetIndex())}
 			edit(&parts)
 			edited := write.Chunk{Meta: *chunk.Meta}
 			if parts.index != nil {
@@ -83,7 +76,7 @@ func tampered(file []byte, edit func(*chunkParts)) []byte {
 			groups[g] = append(groups[g], edited)
 		}
 	}
-	return must(write.AppendFooter(write.AppendIndexes(slices.Clip(file), int64(len(file)), footer, groups), footer))
+	return testkit.Must(write.AppendFooter(write.AppendIndexes(slices.Clip(file), int64(len(file)), footer, groups), footer))
 }
 
 // rawPage is an uncompressed page of the column "repeated int64 x", whose lists are never empty.
@@ -106,7 +99,7 @@ func rawFile(pages ...rawPage) []byte {
 				body = append(body, 1<<1, level) // a run of one
 			}
 		}
-		body = must(binary.Append(body, binary.LittleEndian, page.values))
+		body = testkit.Must(binary.Append(body, binary.LittleEndian, page.values))
 		header := format.PageHeader{NumValues: int32(len(page.values)), RepEncoding: format.RLE, DefEncoding: format.RLE,
 			CompressedSize: int32(len(body)), UncompressedSize: int32(len(body)), Statistics: page.stats}
 		file = append(header.AppendTo(file), body...)
@@ -118,7 +111,7 @@ func rawFile(pages ...rawPage) []byte {
 			{Name: "m", NumChildren: format.Some[int32](1)},
 			{Name: "x", Type: format.Some(format.Int64), Repetition: format.Some(format.Repeated)}}}
 	footer.RowGroups[0].Chunks.Append(&meta)
-	return must(write.AppendFooter(file, footer))
+	return testkit.Must(write.AppendFooter(file, footer))
 }
 
 func i64(n int64) []byte   { return binary.LittleEndian.AppendUint64(nil, uint64(n)) }
@@ -150,13 +143,13 @@ func repaired(t testing.TB, file []byte, options ...audit.RepairOption) (output 
 
 func count(t testing.TB, file []byte, where string, options ...inlay.ScanOption) int64 {
 	t.Helper()
-	opened := must(inlay.NewFile(bytes.NewReader(file), int64(len(file))))
-	return must(opened.Count(t.Context(), append(options, inlay.Where(must(filter.Parse(where))))...))
+	opened := testkit.Must(inlay.NewFile(bytes.NewReader(file), int64(len(file))))
+	return testkit.Must(opened.Count(t.Context(), append(options, inlay.Where(testkit.Must(filter.Parse(where))))...))
 }
 
 func rowsOf(t testing.TB, file []byte) (rows []any) {
 	t.Helper()
-	for batch, err := range must(inlay.NewFile(bytes.NewReader(file), int64(len(file)))).Scan(t.Context()) {
+	for batch, err := range testkit.Must(inlay.NewFile(bytes.NewReader(file), int64(len(file)))).Scan(t.Context()) {
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -24,10 +24,12 @@ import (
 )
 
 func open(file []byte) *scan.File {
-	return must(scan.Open("", bytes.NewReader(file), int64(len(file)), scan.OpenOptions{}))
+	return testkit.Must(scan.Open("", bytes.NewReader(file), int64(len(file)), scan.OpenOptions{}))
 }
 
-func firstChunk(file []byte) *format.ColumnChunk { return must(open(file).Group(0).Chunk(0)).Meta }
+func firstChunk(file []byte) *format.ColumnChunk {
+	return testkit.Must(open(file).Group(0).Chunk(0)).Meta
+}
 
 func TestRepairGivesTheWritersBytes(t *testing.T) {
 	for seed := range seeds() {
@@ -40,7 +42,7 @@ func TestRepairGivesTheWritersBytes(t *testing.T) {
 		footer := opened.Footer
 		footer.KeyValues = footer.KeyValues[:len(footer.KeyValues)-1] // the mark
 		body := got[:len(got)-8-int(stats.Integer(got[len(got)-8:][:4]))]
-		if unmarked := must(write.AppendFooter(slices.Clip(body), footer)); !bytes.Equal(unmarked, want) {
+		if unmarked := testkit.Must(write.AppendFooter(slices.Clip(body), footer)); !bytes.Equal(unmarked, want) {
 			t.Fatalf("seed %d: the repair gives %d bytes that differ from the writer's %d", seed, len(unmarked), len(want))
 		}
 	}
@@ -62,7 +64,7 @@ func TestRowsThatSpanPagesGetNoIndex(t *testing.T) {
 
 func TestRepairRecomputesPageHeaders(t *testing.T) {
 	output, _ := repaired(t, rawFile(rawPage{[]byte{0, 0}, []int64{1, 2}, format.Some(format.Statistics{Max: format.Some(i64(1))})}))
-	for page := range must(open(output).Group(0).Chunk(0)).Pages() {
+	for page := range testkit.Must(open(output).Group(0).Chunk(0)).Pages() {
 		if s := page.Header.Statistics.V; !bytes.Equal(s.Min.V, i64(1)) || !bytes.Equal(s.Max.V, i64(2)) {
 			t.Errorf("the header has %+v", s)
 		}
@@ -96,7 +98,7 @@ func TestOurReaderTrustsARepairButNotACopiedMark(t *testing.T) {
 	old := tampered(oneColumn(t, "x", float64s, `[1, 2]`), func(c *chunkParts) { c.footer.CreatedBy = "Polars" })
 	trusted := func(file []byte) bool {
 		opened := open(file)
-		chunk := must(opened.Group(0).Chunk(0))
+		chunk := testkit.Must(opened.Group(0).Chunk(0))
 		return stats.WriterOf(opened.Footer).Trust(chunk.Column, 1).Chunk(stats.ChunkClaims(chunk.Meta, 2)).NoBounds == ""
 	}
 	cured, _ := repaired(t, old)
@@ -175,21 +177,21 @@ func TestRepairFileInPlace(t *testing.T) {
 	if err := os.WriteFile(name, damaged, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := audit.RepairFile(t.Context(), name, name); !errors.Is(err, inlay.ErrCorrupt) || !bytes.Equal(must(os.ReadFile(name)), damaged) {
+	if _, err := audit.RepairFile(t.Context(), name, name); !errors.Is(err, inlay.ErrCorrupt) || !bytes.Equal(testkit.Must(os.ReadFile(name)), damaged) {
 		t.Errorf("a damaged file was touched, or gave %v", err)
 	}
 	if err := os.WriteFile(name, tampered(sound, func(c *chunkParts) { c.stats.Max.V = i64(1) }), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	var read atomic.Int64
-	must(audit.RepairFile(t.Context(), name, name, audit.Progress(func(bytes int64) { read.Add(bytes) })))
+	testkit.Must(audit.RepairFile(t.Context(), name, name, audit.Progress(func(bytes int64) { read.Add(bytes) })))
 	for f, err := range audit.CheckFile(t.Context(), name) {
 		t.Errorf("after the repair: %v, %v", f, err)
 	}
 	if want := firstChunk(sound).TotalCompressedSize; read.Load() != want {
 		t.Errorf("progress came to %d bytes, want %d", read.Load(), want)
 	}
-	if left := must(os.ReadDir(filepath.Dir(name))); len(left) != 1 {
+	if left := testkit.Must(os.ReadDir(filepath.Dir(name))); len(left) != 1 {
 		t.Errorf("the folder holds %v", left)
 	}
 }
@@ -197,7 +199,7 @@ func TestRepairFileInPlace(t *testing.T) {
 func pageBodies(t *testing.T, file *scan.File) (bodies [][]byte) {
 	for g, group := range file.Footer.RowGroups {
 		for leaf := range group.Chunks.Len() {
-			for page, err := range must(file.Group(g).Chunk(leaf)).Pages() {
+			for page, err := range testkit.Must(file.Group(g).Chunk(leaf)).Pages() {
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -222,14 +224,14 @@ var corpusFaults = map[string][]audit.Kind{
 
 func TestCorpus(t *testing.T) {
 	corpus := testkit.Corpus(t, "")
-	names := append(must(filepath.Glob(corpus+"/*/*.parquet")), must(filepath.Glob(corpus+"/*/*/*.parquet"))...)
+	names := append(testkit.Must(filepath.Glob(corpus+"/*/*.parquet")), testkit.Must(filepath.Glob(corpus+"/*/*/*.parquet"))...)
 	for _, name := range names {
 		base := filepath.Base(name)
 		if base == "large_string_map.brotli.parquet" { // 2 GiB in one page
 			continue
 		}
 		t.Run(base, func(t *testing.T) {
-			file := must(os.ReadFile(name))
+			file := testkit.Must(os.ReadFile(name))
 			if testing.Short() && (len(file) > 100<<10 || open(file).Rows > 20_000) {
 				t.Skip("large")
 			}
