@@ -195,7 +195,8 @@ func (b *Builder) finish() arrow.ArrayData {
 		b.offsets = append(b.offsets, 0, 0, 0, 0)
 	}
 	if b.id() == arrow.BOOL {
-		buffers, b.data = append(buffers, packBits(b.data)), b.data[:0]
+		bitmap := kernel.PackFlags(pool.Get((len(b.data)+7)/8), b.data)
+		buffers, b.data = append(buffers, pool.Recycled.Wrap(bitmap)), b.data[:0]
 	} else if b.Field.Kind == schema.Leaf && b.id() != arrow.NULL {
 		buffers = append(buffers, handOver(&b.data))
 	}
@@ -221,15 +222,4 @@ func handOver(buffer *[]byte) *memory.Buffer {
 	}
 	*buffer = pool.Get(len(full) + len(full)/8)[:0]
 	return pool.Recycled.Wrap(full)
-}
-
-// packBits turns bytes of 0 and 1 into a bitmap.
-func packBits(flags []byte) *memory.Buffer {
-	bitmap := pool.Get((len(flags) + 7) / 8)
-	for i := range bitmap {
-		var eight [8]byte
-		copy(eight[:], flags[i*8:])
-		bitmap[i] = byte(binary.LittleEndian.Uint64(eight[:]) * 0x0102040810204080 >> 56)
-	}
-	return pool.Recycled.Wrap(bitmap)
 }

@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/binary"
-	"encoding/hex"
 	"encoding/json"
 	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/google/uuid"
 
 	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/half"
 	"github.com/inlay-go/inlay/internal/schema"
 	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
@@ -95,8 +96,8 @@ func (b *Builder) parseFloat(text []byte) bool {
 	case 4:
 		encoded = uint64(math.Float32bits(float32(value)))
 	case 2:
-		half, fits := scalar.Half(value)
-		encoded, ok = uint64(half), ok && fits
+		bits, fits := half.Nearest(value)
+		encoded, ok = uint64(bits), ok && fits
 	}
 	if ok {
 		b.addLow(encoded)
@@ -137,11 +138,11 @@ func (b *Builder) parseTime(text []byte) bool {
 }
 
 func (b *Builder) parseUUID(text []byte) bool {
-	var digits [32]byte
-	if len(text) == 36 && text[8] == '-' && text[13] == '-' && text[18] == '-' && text[23] == '-' {
-		text = append(append(append(append(append(digits[:0], text[:8]...), text[9:13]...), text[14:18]...), text[19:23]...), text[24:]...)
+	if len(text) != 32 && len(text) != 36 { // the library takes other spellings too
+		return false
 	}
-	return b.adopt(hex.AppendDecode(b.data, text))
+	id, err := uuid.ParseBytes(text)
+	return b.adopt(append(b.data, id[:]...), err)
 }
 
 func (b *Builder) parseBase64(text []byte) bool {

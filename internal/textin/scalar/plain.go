@@ -142,19 +142,3 @@ func plainScientific(text []byte, mark byte, exact bool) (float64, bool) {
 	}
 	return value, printsSo(-1) || printsSo(doubleDigits-1)
 }
-
-// Half rounds a float to 16 bits, to the nearest and then to even, unless it is too large for them.
-func Half(value float64) (half uint16, ok bool) {
-	const infinity, quietNaN, lowestExponent, places = 0x7C00, 0x7E00, -14, 10
-	sign := uint16(math.Float64bits(value)>>48) & 0x8000
-	switch value = math.Abs(value); {
-	case math.IsNaN(value):
-		return quietNaN, true
-	case math.IsInf(value, 0):
-		return sign | infinity, true
-	}
-	exponent := max(math.Ilogb(value), lowestExponent)
-	// The leading one of a normal value adds to the exponent's field, as does a carry from rounding.
-	encoded := (exponent-lowestExponent)<<places + int(math.RoundToEven(math.Ldexp(value, places-exponent)))
-	return sign | uint16(encoded), encoded < infinity
-}

@@ -12,8 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/apache/arrow-go/v18/arrow/float16"
-
 	"github.com/inlay-go/inlay/internal/pool"
 )
 
@@ -137,29 +135,6 @@ func FuzzNumber(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(checkNumber)
-}
-
-func TestHalfRoundsToNearestEven(t *testing.T) {
-	const largest = 0x7BFF
-	value := func(bits uint16) float64 {
-		if bits < 0x400 {
-			return math.Ldexp(float64(bits), -24)
-		}
-		return float64(float16.FromBits(bits).Float32())
-	}
-	for bits := range uint16(largest) {
-		middle := (value(bits) + value(bits+1)) / 2
-		for from, want := range map[float64]uint16{
-			value(bits): bits, math.Nextafter(middle, 0): bits, middle: bits + bits%2, math.Nextafter(middle, 1e9): bits + 1,
-		} {
-			if got, ok := Half(from); !ok || got != want {
-				t.Fatalf("Half(%v) = %#x, want %#x", from, got, want)
-			}
-		}
-	}
-	if _, ok := Half(65520); ok {
-		t.Error("65520 fits")
-	}
 }
 
 func TestDatesAgreeWithPackageTime(t *testing.T) {
