@@ -114,3 +114,14 @@ func TestTooManyFields(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestDecimalMarkLeavesJSONNumbersAlone(t *testing.T) {
+	options := withSchema("repeated double v;")
+	options.Spelling.Mark = ','
+	for text, isJSON := range map[string]bool{`{"v":[1.234,1.5,"1.234"]}`: true, "v\n" + `"[1.234,1.5,""1.234""]"`: false} {
+		options.JSON = isJSON
+		if got, want := mustRead(t, options, text).lines, `{"v":[1.234,1.5,1234.0]}`; got != want {
+			t.Errorf("want %s, got %s", want, got)
+		}
+	}
+}

@@ -33,7 +33,8 @@ type Builder struct {
 
 	leaf   *infer.Leaf
 	parse  func(b *Builder, text []byte) bool
-	width  int // of a value in data, if fixed
+	mark   byte // the decimal mark of the value being parsed
+	width  int  // of a value in data, if fixed
 	table  *Table
 	path   []string
 	byName map[string]int

@@ -124,6 +124,9 @@ func (b *Builder) addAny(text []byte, origin scalar.Origin) error {
 	if origin == scalar.Cell {
 		text = scalar.Trim(text)
 	}
+	if b.mark = b.leaf.Mark; origin == scalar.Literal {
+		b.mark = '.' // JSON's own numbers have no other
+	}
 	if b.parse(b, text) {
 		return nil
 	}
@@ -147,8 +150,8 @@ func (b *Builder) hint(text []byte) string {
 		return ": it has a time zone, and the column is for local times"
 	case isStamp && m.Traits.Any(scalar.Local) && stamp.TimeZone != "":
 		return ": it has no time zone; --assume-utc takes it for UTC"
-	case b.leaf.Mark != 0 && !n.Parse(text, b.leaf.Mark) && n.Parse(text, '.'+','-b.leaf.Mark):
-		return fmt.Sprintf(": the column's decimal mark is %q (--decimal-mark)", b.leaf.Mark)
+	case b.mark != 0 && !n.Parse(text, b.mark) && n.Parse(text, '.'+','-b.mark):
+		return fmt.Sprintf(": the column's decimal mark is %q (--decimal-mark)", b.mark)
 	}
 	return ""
 }

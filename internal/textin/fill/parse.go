@@ -72,7 +72,7 @@ func (b *Builder) parseDecimal(text []byte) bool {
 
 func (b *Builder) scaled(text []byte, precision, scale int) (scalar.Wide, bool) {
 	var n scalar.Number
-	if !n.ParseAccounting(text, b.leaf.Mark) {
+	if !n.ParseAccounting(text, b.mark) {
 		return scalar.Wide{}, false
 	}
 	return n.Scaled(precision, scale)
@@ -81,7 +81,7 @@ func (b *Builder) scaled(text []byte, precision, scale int) (scalar.Wide, bool) 
 func (b *Builder) parseFloat(text []byte) bool {
 	var n scalar.Number
 	var value float64
-	ok := n.ParseAccounting(text, b.leaf.Mark)
+	ok := n.ParseAccounting(text, b.mark)
 	if ok && b.width == 4 {
 		value, ok = n.Float(32)
 	} else if ok {
