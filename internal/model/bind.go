@@ -118,9 +118,13 @@ func (s *Source[X]) match(columns []arrow.Field, byID bool) ([]int, error) {
 		return nil
 	}
 	id := func(f arrow.Field) string { text, _ := f.Metadata.GetValue(schema.FieldIDKey); return text }
-	if byID && !slices.ContainsFunc(columns, func(f arrow.Field) bool { return id(f) == "" }) &&
-		!slices.ContainsFunc(s.Node.Children, func(n *Node[X]) bool { return n.ID == nil }) {
-		return matches, rule(id, func(n *Node[X]) []string { return []string{strconv.Itoa(int(*n.ID))} })
+	if byID && !slices.ContainsFunc(s.Node.Children, func(n *Node[X]) bool { return n.ID == nil }) {
+		if err := rule(id, func(n *Node[X]) []string { return []string{strconv.Itoa(int(*n.ID))} }); err != nil {
+			return nil, err
+		}
+		for at, column := range columns { // names are left for columns without an id, such as a dataset's partitions
+			taken[at] = id(column) != ""
+		}
 	}
 	name := func(f arrow.Field) string { return f.Name }
 	fold := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }

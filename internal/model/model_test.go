@@ -152,7 +152,9 @@ func TestStrict(t *testing.T) {
 	Fails(t, err, "column port: the field has no column")
 
 	events := Must(inlayproto.New(&pb.Event{}))
-	Load(t, events, Store(t, events, &pb.Event{Payload: &pb.Event_Ping{}, Causes: []*pb.Event{{}}}), inlay.Strict())
+	name = Store(t, events, &pb.Event{Payload: &pb.Event_Ping{}, Causes: []*pb.Event{{}}})
+	Load(t, events, name, inlay.Strict())
+	Load(t, events, name, inlay.Strict(), inlay.Select("id"))
 }
 
 func TestRowsOfAPartitionedDataset(t *testing.T) {
@@ -168,6 +170,14 @@ func TestRowsOfAPartitionedDataset(t *testing.T) {
 	}
 	if fmt.Sprint(got) != "[2 ERROR [disk]]" {
 		t.Errorf("got %q", got)
+	}
+
+	var sum int64 // of a field that has the number of id, and another name
+	for id, err := range Must(inlayproto.New(&wrapperspb.Int64Value{})).Rows(t.Context(), table) {
+		sum += Must(id, err).Value
+	}
+	if sum != 3 {
+		t.Errorf("the ids add up to %d", sum)
 	}
 }
 

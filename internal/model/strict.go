@@ -19,6 +19,9 @@ func (s *Source[X]) requireColumns() error {
 
 // requireValues fails at the first null in a row whose field has no way to be absent.
 func (s *Source[X]) requireValues(row int) error {
+	if !s.Stored() { // Select left it out
+		return nil
+	}
 	if s.IsNull(row) {
 		if s.Nullable {
 			return nil
