@@ -44,6 +44,29 @@ func TestProjectedUnions(t *testing.T) {
 	equal(t, []record{{"a": int32(1), "b": int32(2)}, {"a": "", "b": nil}}, Load(t, model, name, inlay.Select("a.member0", "b.member0")))
 }
 
+func TestEnumsFallBackOnTheirDefault(t *testing.T) {
+	name := Store(t, modelOf(`{"name": "e", "type": {"type": "enum", "name": "E", "symbols": ["A", "NEW"]}}`), record{"e": "A"}, record{"e": "NEW"})
+	reader := modelOf(`{"name": "e", "type": {"type": "enum", "name": "E", "symbols": ["A", "OTHER"], "default": "OTHER"}}`)
+	equal(t, []record{{"e": "A"}, {"e": "OTHER"}}, Load(t, reader, name))
+}
+
+func TestABranchThatTheReaderLacks(t *testing.T) {
+	name := Store(t, modelOf(`{"name": "v", "type": ["null", "int", "string", "boolean"]}`), record{"v": nil}, record{"v": true})
+	_, err := modelOf(`{"name": "v", "type": ["null", "int", "string"]}`).ReadFile(t.Context(), name)
+	Fails(t, err, "row 1, column v: the row sets no member")
+}
+
+func TestAColumnWithoutAName(t *testing.T) {
+	columns := Batch(t, `[]`, Column("", arrow.PrimitiveTypes.Int64)).Schema()
+	equal(t, []string{""}, []string{Must(inlayavro.New[record](Must(inlayavro.SchemaOf(columns)))).Schema().Field(0).Name})
+}
+
+func TestStrictProjectionOfARecursiveType(t *testing.T) {
+	model := modelOf(`{"name": "n", "type": "long"}, {"name": "next", "type": ["null", "R"]}`)
+	want := []record{{"n": int64(1), "next": nil}}
+	equal(t, want, Load(t, model, Store(t, model, want...), inlay.Strict(), inlay.Select("n")))
+}
+
 func TestRecursionIsCut(t *testing.T) {
 	type link struct {
 		Next *link `avro:"next"`

@@ -40,10 +40,11 @@ type (
 
 // Wire says how a node's values are encoded.
 type Wire struct {
-	kind    string // Avro's name of the type
-	size    int    // of a fixed
-	symbols []string
-	ordinal map[string]int64 // of each symbol
+	kind        string // Avro's name of the type
+	size        int    // of a fixed
+	symbols     []string
+	ordinal     map[string]int64 // of each symbol
+	otherSymbol string           // an enum's default, which stands for the symbols that it lacks
 	// encodedDefault is nil for a field without a default.
 	encodedDefault func() ([]byte, error)
 
@@ -156,8 +157,10 @@ func (d *describer) record(t *avro.SchemaNode, depth int) (*Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		original, _ := f.Props[nameProperty].(string)
-		n.Name, n.Aliases = cmp.Or(original, f.Name), f.Aliases
+		n.Name, n.Aliases = f.Name, f.Aliases
+		if original, ok := f.Props[nameProperty].(string); ok {
+			n.Name = original
+		}
 		if id, ok := f.Props[idProperty].(int64); ok && id >= 0 && id <= math.MaxInt32 {
 			n.ID = new(int32(id))
 		}

@@ -68,6 +68,7 @@ func leaf(t *avro.SchemaNode) (*Node, error) {
 		}
 	case t.Type == "enum":
 		n.Type, n.Of.symbols, n.Of.ordinal = arrow.BinaryTypes.String, t.Symbols, map[string]int64{}
+		n.Of.otherSymbol = t.EnumDefault
 		for i, symbol := range t.Symbols {
 			n.Of.ordinal[symbol] = int64(i)
 		}

@@ -71,10 +71,10 @@ func appendMember(b []byte, union *source, row int) ([]byte, error) {
 	if set == nil { // the row's member is then one that was not read
 		unread := slices.IndexFunc(union.Children, func(member *source) bool { return !member.Stored() })
 		switch {
+		case unread < 0:
+			return nil, union.Errorf("the row sets no member of the union that the schema has")
 		case union.Of.nullBranch >= 0:
 			return binary.AppendVarint(b, union.Of.nullBranch), nil
-		case unread < 0:
-			return nil, union.Errorf("the row sets no member of the union")
 		}
 		set = union.Children[unread]
 	}
@@ -104,6 +104,9 @@ func appendLeaf(b []byte, from *source, row int) ([]byte, error) {
 		return nil, err
 	case from.Of.kind == "enum":
 		ordinal, known := from.Of.ordinal[string(data)]
+		if !known && from.Of.otherSymbol != "" {
+			ordinal, known = from.Of.ordinal[from.Of.otherSymbol]
+		}
 		if !known && from.Stored() {
 			return nil, from.Errorf("%.60q is not a symbol of the enum", data)
 		}
