@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/inlay-go/inlay/internal/half"
 )
 
 func number(kind arrow.DataType) (encoder, class) {
@@ -78,19 +80,14 @@ func appendFloat(dst []byte, v float64, width int) []byte {
 	return strconv.AppendFloat(dst, v, 'f', -1, width)
 }
 
-const (
-	halfSign     = 0x8000
-	halfInfinity = 0x7c00
-)
-
-func appendHalf(dst []byte, half uint16) []byte {
+func appendHalf(dst []byte, bits uint16) []byte {
 	v := math.NaN()
-	if size := half &^ halfSign; size < halfInfinity {
+	if size := bits &^ half.Sign; size < half.Infinity {
 		v = shortHalves()[size]
-	} else if size == halfInfinity {
+	} else if size == half.Infinity {
 		v = math.Inf(1)
 	}
-	if half&halfSign != 0 {
+	if bits&half.Sign != 0 {
 		v = -v
 	}
 	return appendFloat(dst, v, 64)
@@ -98,19 +95,13 @@ func appendHalf(dst []byte, half uint16) []byte {
 
 // shortHalves holds, for each finite FLOAT16 without a sign, the shortest decimal that rounds to it.
 var shortHalves = sync.OnceValue(func() []float64 {
-	exact := func(half int) float64 {
-		if exponent := half >> 10; exponent > 0 {
-			return math.Ldexp(float64(1024+half&1023), exponent-25)
-		}
-		return math.Ldexp(float64(half), -24)
-	}
-	table := make([]float64, halfInfinity)
-	for half := 1; half < len(table); half++ {
-		v := exact(half)
-		table[half] = v
+	table := make([]float64, half.Infinity)
+	for bits := 1; bits < len(table); bits++ {
+		v := half.Magnitude(bits)
+		table[bits] = v
 		for scale := 10.0; v != math.Trunc(v); scale *= 10 {
-			if short := math.Round(v*scale) / scale; short > (exact(half-1)+v)/2 && short < (exact(half+1)+v)/2 {
-				table[half] = short
+			if short := math.Round(v*scale) / scale; short > (half.Magnitude(bits-1)+v)/2 && short < (half.Magnitude(bits+1)+v)/2 {
+				table[bits] = short
 				break
 			}
 		}

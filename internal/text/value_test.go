@@ -15,6 +15,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/inlay-go/inlay/internal/half"
 	"github.com/inlay-go/inlay/internal/pool"
 	"github.com/inlay-go/inlay/internal/schema"
 )
@@ -115,15 +116,15 @@ func TestAnEnumThatIsNotTextIsRefused(t *testing.T) {
 }
 
 func TestEveryHalfIsNearestToItsSpelling(t *testing.T) {
-	exact := func(half int) float64 {
-		return float64(math.Float32frombits(uint32(half)<<13)) * 0x1p112 // the exponents' biases differ by 112
+	exact := func(bits int) float64 {
+		return float64(math.Float32frombits(uint32(bits)<<13)) * 0x1p112 // the exponents' biases differ by 112
 	}
-	for half := range halfInfinity {
-		text := appendHalf(nil, uint16(half))
+	for bits := range half.Infinity {
+		text := appendHalf(nil, uint16(bits))
 		v, err := strconv.ParseFloat(string(text), 64)
-		miss := math.Abs(v - exact(half))
-		if err != nil || miss >= exact(half+1)-v || half > 0 && miss >= v-exact(half-1) {
-			t.Fatalf("%#x, which is %v, is spelled %s", half, exact(half), text)
+		miss := math.Abs(v - exact(bits))
+		if err != nil || miss >= exact(bits+1)-v || bits > 0 && miss >= v-exact(bits-1) {
+			t.Fatalf("%#x, which is %v, is spelled %s", bits, exact(bits), text)
 		}
 	}
 }
