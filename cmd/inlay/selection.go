@@ -91,7 +91,7 @@ func (s *selectionFlags) open(ctx context.Context, names []string) (table, *scan
 
 // streamingGCPercent keeps a long run from growing into the collector's usual headroom.
 // The heap is then buffers without pointers, so collecting often costs little.
-const streamingGCPercent = 20
+const streamingGCPercent = 10
 
 // filter parses --where, which has to wait until --max-filter-depth is known.
 func (s *selectionFlags) filter() (all expr.Tree, err error) {
