@@ -11,15 +11,13 @@ import (
 	"sync/atomic"
 
 	"github.com/inlay-go/inlay/internal/fault"
+	"github.com/inlay-go/inlay/internal/textin"
 )
-
-// headSize is how much of an input its format is told from.
-const headSize = 4096
 
 // inputFile is a local file, a pipe or stdin. Reading it fails once the command is interrupted.
 type inputFile struct {
 	Name string // for messages
-	Head []byte // the first bytes, up to headSize
+	Head []byte // the first bytes, from which its format is told
 
 	ctx   context.Context
 	file  *os.File
@@ -70,7 +68,7 @@ func (f *inputFile) readHead() error {
 		f.pipe = interruptibleReader(f.ctx, f.file)
 		r = f.pipe
 	}
-	f.Head, err = io.ReadAll(io.LimitReader(r, headSize))
+	f.Head, err = textin.ReadHead(r)
 	return err
 }
 
