@@ -9,10 +9,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 func TestOptionsOutOfRangeAreNamed(t *testing.T) {
@@ -107,5 +109,44 @@ func TestTheHighestConcurrencyReadsEveryRow(t *testing.T) {
 	}
 	if rows != file.NumRows() {
 		t.Errorf("%d of %d rows", rows, file.NumRows())
+	}
+}
+
+func TestMetricsOfAColumnThatIsPartlyRead(t *testing.T) {
+	file, err := inlay.Open("examples/sensors.parquet")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	var metrics inlay.Metrics
+	for _, err := range file.Scan(t.Context(), inlay.Select("sensor"), inlay.Limit(1), inlay.Measure(&metrics)) {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	c := metrics.Columns()[0]
+	if c.Path() != "sensor" || c.PagesRead() != 1 || c.PagesSkipped() != 15 || c.BytesDecompressed() == 0 || c.BytesRead() <= c.BytesDecompressed() {
+		t.Errorf("%+v", c)
+	}
+	if c.ReadTime()+c.DecompressTime()+c.DecodeTime() <= 0 {
+		t.Errorf("no time was measured: %+v", c)
+	}
+}
+
+func TestInt96UnitDropsFinerDigits(t *testing.T) {
+	file, err := inlay.Open(testkit.Corpus(t, "apache/int96_from_spark.parquet"), inlay.Int96Unit(arrow.Millisecond))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	var times []arrow.Timestamp
+	for batch, err := range file.Scan(t.Context(), inlay.Limit(1)) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		times = append(times, batch.Column(0).(*array.Timestamp).Value(0))
+	}
+	if len(times) != 1 || times[0] != 1704141296123 {
+		t.Error(times)
 	}
 }
