@@ -51,13 +51,6 @@ type crafted struct {
 	editFooter func(*format.FileMetaData)
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func int32s(values ...int32) []byte { return pool.Cast[byte](values) }
 
 func strs(values ...string) (plain []byte) {
@@ -85,7 +78,7 @@ func (p page) encode(c *schema.Column, compression format.Codec) []byte {
 	inside = append(inside, p.values...)
 	header.UncompressedSize = int32(len(outside) + len(inside))
 	if !p.stored && len(inside) > 0 {
-		inside = must(codec.NewCompressor(compression, 0)).Append(nil, inside)
+		inside = testkit.Must(codec.NewCompressor(compression, 0)).Append(nil, inside)
 	}
 	body := append(outside, inside...)
 	header.CompressedSize, header.CRC = int32(len(body)), format.Some(int32(crc32.ChecksumIEEE(body)))
@@ -96,7 +89,7 @@ func (p page) encode(c *schema.Column, compression format.Codec) []byte {
 }
 
 func (c crafted) bytes() []byte {
-	root, file := must(schema.Parse(c.message)), []byte(format.Magic)
+	root, file := testkit.Must(schema.Parse(c.message)), []byte(format.Magic)
 	group := format.RowGroup{NumRows: c.rows}
 	for i, leaf := range schema.New(root, schema.Options{}).Columns {
 		chunk := format.ColumnChunk{Type: leaf.Node.Type, Path: leaf.Path, Codec: c.codec, DataPageOffset: int64(len(file))}
@@ -150,7 +143,7 @@ func read(t testing.TB, f *File, o *Options) ([]any, error) {
 		}
 		if rows := int(batch.NumRows()); rows == 0 || o.BatchSize > 0 && rows > o.BatchSize {
 			t.Fatalf("a batch has %d rows with BatchSize %d", rows, o.BatchSize)
-		} else if len(batches) == 0 && !batch.Schema().Equal(must(f.ScanSchema(o))) {
+		} else if len(batches) == 0 && !batch.Schema().Equal(testkit.Must(f.ScanSchema(o))) {
 			t.Fatalf("a batch has the schema %v, unlike ScanSchema", batch.Schema())
 		}
 		batch.Retain()

@@ -31,18 +31,18 @@ func agreeWithPyarrow(t *testing.T, folder string, names []string) (compared int
 		}
 		compared++
 		t.Run(filepath.Base(name), func(t *testing.T) {
-			reader, want := must(ipc.NewReader(bytes.NewReader(stream))), []any{}
+			reader, want := testkit.Must(ipc.NewReader(bytes.NewReader(stream))), []any{}
 			for reader.Next() {
 				want = append(want, testkit.Rows(reader.RecordBatch())...)
 			}
-			f := must(OpenPath(name, OpenOptions{Int96Unit: format.Some(arrow.Nanosecond)}))
+			f := testkit.Must(OpenPath(name, OpenOptions{Int96Unit: format.Some(arrow.Nanosecond)}))
 			defer f.Close()
 			for i, field := range reader.Schema().Fields() {
 				if got := f.Schema.Arrow().Field(i).Type; got.ID() != field.Type.ID() && field.Type.ID() != arrow.EXTENSION {
 					t.Errorf("%s is %v, and in pyarrow %v", field.Name, got, field.Type)
 				}
 			}
-			if diff := testkit.Diff(want, must(read(t, f, &Options{}))); diff != "" {
+			if diff := testkit.Diff(want, testkit.Must(read(t, f, &Options{}))); diff != "" {
 				t.Fatal(diff)
 			}
 			checkSelections(t, rng, f, want, 2)
@@ -64,13 +64,13 @@ func TestFilesOfPyarrowInEveryEncoding(t *testing.T) {
 		}
 	}
 	testkit.Python(t, "testdata/oracle.py", folder)
-	if compared := agreeWithPyarrow(t, folder, must(filepath.Glob(filepath.Join(folder, "*.parquet")))); compared != count {
+	if compared := agreeWithPyarrow(t, folder, testkit.Must(filepath.Glob(filepath.Join(folder, "*.parquet")))); compared != count {
 		t.Errorf("only %d of %d files were compared", compared, count)
 	}
 }
 
 func TestCorpusReadsAsInPyarrow(t *testing.T) {
-	names := slices.DeleteFunc(must(filepath.Glob(filepath.Join(testkit.Corpus(t, "."), "*", "*.parquet"))), func(name string) bool {
+	names := slices.DeleteFunc(testkit.Must(filepath.Glob(filepath.Join(testkit.Corpus(t, "."), "*", "*.parquet"))), func(name string) bool {
 		// The first has a test of its own. pyarrow lets the others' distant times wrap around.
 		return strings.Contains(name, "large_string_map") || strings.Contains(name, "int96_from_spark") || strings.Contains(name, "legacy-types")
 	})
@@ -82,11 +82,11 @@ func TestCorpusReadsAsInPyarrow(t *testing.T) {
 }
 
 func TestMapKeysOfOver2GiB(t *testing.T) {
-	f := must(OpenPath(testkit.Corpus(t, "apache/large_string_map.brotli.parquet"), OpenOptions{}))
+	f := testkit.Must(OpenPath(testkit.Corpus(t, "apache/large_string_map.brotli.parquet"), OpenOptions{}))
 	defer f.Close()
 	rows := 0
 	for batch, err := range f.Scan(t.Context(), &Options{}) {
-		maps := must(batch, err).Column(0).(*array.Map)
+		maps := testkit.Must(batch, err).Column(0).(*array.Map)
 		for row := range maps.Len() {
 			start, end := maps.ValueOffsets(row)
 			key, value := maps.Keys().(*array.String).Value(int(start)), maps.Items().(*array.Int32).Value(int(start))

@@ -13,6 +13,7 @@ import (
 	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/format"
 	"github.com/inlay-go/inlay/internal/rowset"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 func edited(p page, edit func(*format.PageHeader)) page {
@@ -111,7 +112,7 @@ func TestADamagedRowCountIsNotBelieved(t *testing.T) {
 func TestAnEmptyRowGroupWithoutChunksCanBeInspected(t *testing.T) {
 	file := numbers(oneTwo)
 	file.editFooter = func(m *format.FileMetaData) { m.RowGroups = append(m.RowGroups, format.RowGroup{}) }
-	if chunk, err := must(openBytes(file.bytes(), OpenOptions{})).Group(1).Chunk(0); err != nil || chunk.Meta.NumValues != 0 {
+	if chunk, err := testkit.Must(openBytes(file.bytes(), OpenOptions{})).Group(1).Chunk(0); err != nil || chunk.Meta.NumValues != 0 {
 		t.Error(chunk, err)
 	}
 }
@@ -125,7 +126,7 @@ func TestAHugeBatchSizeDoesNotTrustTheRowCount(t *testing.T) {
 }
 
 func TestStringsAsBinary(t *testing.T) {
-	f := must(openBytes(refusals["not UTF-8"].file.bytes(), OpenOptions{StringsAsBinary: true}))
+	f := testkit.Must(openBytes(refusals["not UTF-8"].file.bytes(), OpenOptions{StringsAsBinary: true}))
 	if rows, err := read(t, f, &Options{}); err != nil || spell(rows) != "ok;b\xffd" {
 		t.Errorf("%q, %v", spell(rows), err)
 	}

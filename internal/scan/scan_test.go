@@ -83,7 +83,7 @@ func TestPagesOfKnownRowsAreNotDecompressed(t *testing.T) {
 	}{{format.DataPage, true, 2, 2}, {format.DataPage, false, 2, 50}, {format.DataPageV2, false, 2, 2}} {
 		for _, o := range []*Options{{Mask: chosen}, {Rows: format.Some(rowset.Range{Start: 4850, End: 4950})}, {Offset: 4899, Limit: format.Some[int64](2)}} {
 			o.Metrics = new(Metrics)
-			must(read(t, must(openBytes(paged(test.kind, test.indexed), OpenOptions{})), o))
+			testkit.Must(read(t, testkit.Must(openBytes(paged(test.kind, test.indexed), OpenOptions{})), o))
 			flat, list := o.Metrics.Columns()[0], o.Metrics.Columns()[1]
 			if flat.PagesRead != test.flat || flat.PagesSkipped != 48 || flat.BytesDecompressed != 800 || list.PagesRead != test.list {
 				t.Errorf("%+v: %+v, %+v", test, flat, list)
@@ -95,12 +95,12 @@ func TestPagesOfKnownRowsAreNotDecompressed(t *testing.T) {
 func TestMetricsCountEveryByteAndOtherColumnsCostNone(t *testing.T) {
 	data := paged(format.DataPage, true)
 	reader := &testkit.CountingReader{ReaderAt: bytes.NewReader(data)}
-	f := must(Open("", reader, int64(len(data)), OpenOptions{}))
+	f := testkit.Must(Open("", reader, int64(len(data)), OpenOptions{}))
 	reader.Bytes.Store(0)
 	reader.Calls.Store(0)
 	o := &Options{Select: []string{"flat"}, Metrics: new(Metrics)}
-	must(read(t, f, o))
-	usage, size := o.Metrics.Columns()[0], must(f.Group(0).Chunk(0)).Meta.TotalCompressedSize
+	testkit.Must(read(t, f, o))
+	usage, size := o.Metrics.Columns()[0], testkit.Must(f.Group(0).Chunk(0)).Meta.TotalCompressedSize
 	if reader.Bytes.Load() != size || usage.BytesRead != size || reader.Calls.Load() != 1 || usage.Decoding <= 0 || usage.Decompressing <= 0 {
 		t.Errorf("a chunk of %d bytes took %d in %d reads: %+v", size, reader.Bytes.Load(), reader.Calls.Load(), usage)
 	}
@@ -108,8 +108,8 @@ func TestMetricsCountEveryByteAndOtherColumnsCostNone(t *testing.T) {
 
 func TestBatchSizeIgnoresPageBoundaries(t *testing.T) {
 	var sizes []int64
-	for batch, err := range must(openBytes(paged(format.DataPage, false), OpenOptions{})).Scan(t.Context(), &Options{BatchSize: 777}) {
-		sizes = append(sizes, must(batch, err).NumRows())
+	for batch, err := range testkit.Must(openBytes(paged(format.DataPage, false), OpenOptions{})).Scan(t.Context(), &Options{BatchSize: 777}) {
+		sizes = append(sizes, testkit.Must(batch, err).NumRows())
 	}
 	if !slices.Equal(sizes, []int64{777, 777, 777, 777, 777, 777, 338}) {
 		t.Error(sizes)
@@ -159,7 +159,7 @@ func TestStringsOutliveTheirBatchByDefault(t *testing.T) {
 	for _, o := range []*Options{{}, {StringViews: true}, {Dictionaries: []string{"s"}, StringViews: true}} {
 		var kept []string
 		for batch, err := range f.Scan(t.Context(), o) {
-			values, index := must(batch, err).Column(0), func(i int) int { return i }
+			values, index := testkit.Must(batch, err).Column(0), func(i int) int { return i }
 			if coded, ok := values.(*array.Dictionary); ok {
 				values, index = coded.Dictionary(), coded.GetValueIndex
 			}
@@ -191,7 +191,7 @@ func (r failingReader) ReadAt(b []byte, offset int64) (int, error) {
 
 func TestAFailureComesAfterTheRowsBeforeIt(t *testing.T) {
 	f, _ := manyGroups(t)
-	extent := must(f.Group(20).Chunk(1)).Extent()
+	extent := testkit.Must(f.Group(20).Chunk(1)).Extent()
 	f.Reader = failingReader{f.Reader, extent.Offset, extent.End()}
 	for workers := 1; workers < 6; workers++ {
 		var rows int64
@@ -213,7 +213,7 @@ func TestHintedDictionariesKeepTheirIndexType(t *testing.T) {
 	kind := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String, Ordered: true}
 	batch := fromJSON(t, `[{"c": "low"}, {"c": null}, {"c": "high"}, {"c": "low"}]`, arrow.Field{Name: "c", Type: kind, Nullable: true})
 	f := written(t, batch, &write.Options{})
-	if rows := must(read(t, f, &Options{})); !arrow.TypeEqual(f.Schema.Arrow().Field(0).Type, kind) || testkit.Diff(testkit.Rows(batch), rows) != "" {
+	if rows := testkit.Must(read(t, f, &Options{})); !arrow.TypeEqual(f.Schema.Arrow().Field(0).Type, kind) || testkit.Diff(testkit.Rows(batch), rows) != "" {
 		t.Errorf("%v: %v", f.Schema.Arrow(), rows)
 	}
 }
@@ -225,8 +225,8 @@ func TestNullFixedSizeListsShortenBatches(t *testing.T) {
 	file := column1("optional group c (LIST) { repeated group list { optional int32 element; } }", rows,
 		page{rep: make([]byte, rows), def: make([]byte, rows)})
 	file.editFooter = func(m *format.FileMetaData) { m.KeyValues = f.Footer.KeyValues }
-	for batch, err := range must(openBytes(file.bytes(), OpenOptions{})).Scan(t.Context(), &Options{Concurrency: 1}) {
-		if must(batch, err).Column(0).DataType().ID() != arrow.FIXED_SIZE_LIST || batch.NumRows()*size*4 > largestWindowBytes {
+	for batch, err := range testkit.Must(openBytes(file.bytes(), OpenOptions{})).Scan(t.Context(), &Options{Concurrency: 1}) {
+		if testkit.Must(batch, err).Column(0).DataType().ID() != arrow.FIXED_SIZE_LIST || batch.NumRows()*size*4 > largestWindowBytes {
 			t.Errorf("a batch has %d rows of %v", batch.NumRows(), batch.Column(0).DataType())
 		}
 		break
@@ -239,11 +239,11 @@ func TestLongDictionaryStringsAreNotDecodedFarAhead(t *testing.T) {
 	file := column1("required string s;", int64(rows),
 		page{kind: format.DictionaryPage, count: 1, values: strs(strings.Repeat("x", length))},
 		page{count: rows, encoding: format.RLEDictionary, values: []byte{0}})
-	r := must(must(openBytes(file.bytes(), OpenOptions{})).newPlan(&Options{Concurrency: 1, ReuseBuffers: true})).start(t.Context())
+	r := testkit.Must(testkit.Must(openBytes(file.bytes(), OpenOptions{})).newPlan(&Options{Concurrency: 1, ReuseBuffers: true})).start(t.Context())
 	var w *window
 	defer func() { r.stop(w) }()
 	for range windows {
-		w = must(r.next(w))
+		w = testkit.Must(r.next(w))
 		r.mutex.Lock()
 		for r.step() { // as helpers do while the caller is slow
 		}

@@ -78,13 +78,13 @@ func checkSelections(t *testing.T, rng *rand.Rand, f *File, all []any, tries int
 func written(t testing.TB, batch arrow.RecordBatch, o *write.Options) *File {
 	t.Helper()
 	var out bytes.Buffer
-	w := must(write.New(&out, batch.Schema(), o))
+	w := testkit.Must(write.New(&out, batch.Schema(), o))
 	if err := w.Write(batch); err != nil {
 		t.Fatal(err)
 	} else if err := w.Close(); err != nil {
 		t.Fatal(err)
 	}
-	return must(openBytes(out.Bytes(), OpenOptions{}))
+	return testkit.Must(openBytes(out.Bytes(), OpenOptions{}))
 }
 
 // repaged copies a file of one row group with pages cut anywhere, even inside rows if there
@@ -94,7 +94,7 @@ func repaged(rng *rand.Rand, f *File) *File {
 		codec:      pick(rng, format.Uncompressed, format.Snappy),
 		editFooter: func(m *format.FileMetaData) { m.KeyValues = f.Footer.KeyValues }}
 	for _, leaf := range f.Schema.Columns {
-		rep, def, values := entriesOf(must(f.Group(0).Chunk(leaf.Index)))
+		rep, def, values := entriesOf(testkit.Must(f.Group(0).Chunk(leaf.Index)))
 		distinct, codes := [][]byte{}, map[string]uint32{}
 		for _, value := range values {
 			if _, known := codes[string(value)]; !known {
@@ -127,13 +127,13 @@ func repaged(rng *rand.Rand, f *File) *File {
 		}
 		c.chunks = append(c.chunks, pages)
 	}
-	return must(openBytes(c.bytes(), OpenOptions{}))
+	return testkit.Must(openBytes(c.bytes(), OpenOptions{}))
 }
 
 func entriesOf(chunk *column.Chunk) (rep, def []byte, values [][]byte) {
 	inspector := chunk.NewInspector()
 	for page, err := range chunk.Pages() {
-		e := must(inspector.Decode(must(page, err)))
+		e := testkit.Must(inspector.Decode(testkit.Must(page, err)))
 		rep, def = append(rep, e.Rep...), append(def, e.Def...)
 		rep, def = append(rep, make([]byte, e.Count-len(e.Rep))...), append(def, make([]byte, e.Count-len(e.Def))...)
 		for i := 0; e.Count > 0 && i < e.Values; i++ {
@@ -236,17 +236,17 @@ func TestLongStringsCutBatchesShort(t *testing.T) {
 
 func TestSelectionsOfTheCorpus(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	for _, name := range must(filepath.Glob(filepath.Join(testkit.Corpus(t, "."), "*", "*.parquet"))) {
+	for _, name := range testkit.Must(filepath.Glob(filepath.Join(testkit.Corpus(t, "."), "*", "*.parquet"))) {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			if corrupt, _ := filepath.Match("*corrupt*", filepath.Base(name)); corrupt || filepath.Base(name) == "large_string_map.brotli.parquet" {
 				t.Skip("has a test of its own")
 			}
-			f := must(OpenPath(name, OpenOptions{}))
+			f := testkit.Must(OpenPath(name, OpenOptions{}))
 			defer f.Close()
 			if testing.Short() && f.Rows > 1000 {
 				t.Skip("is long")
 			}
-			checkSelections(t, rng, f, must(read(t, f, &Options{})), 3)
+			checkSelections(t, rng, f, testkit.Must(read(t, f, &Options{})), 3)
 		})
 	}
 }
