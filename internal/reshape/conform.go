@@ -8,7 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
-// Conform returns data's values in a type that is at least as wide, as Widen has it. Struct fields go by
+// Conform returns data's values in a type that is at least as wide, as widen has it. Struct fields go by
 // name: those that data lacks are null, and those that the type lacks are dropped. A map can become a
 // list of its entries. The result shares what it can with data, and the caller releases it.
 func Conform(data arrow.ArrayData, to arrow.DataType) (arrow.ArrayData, error) {
@@ -39,7 +39,7 @@ func Conform(data arrow.ArrayData, to arrow.DataType) (arrow.ArrayData, error) {
 			return conformList(data, to)
 		}
 	default:
-		if Holds(to, from) {
+		if holds(to, from) {
 			return widenLeaf(data, to)
 		}
 	}

@@ -118,13 +118,13 @@ func (m *member) conflict(file string, kind arrow.DataType, path []string) error
 		schema.FormatPath(path), other.kind, other.file, kind, file)
 }
 
-// unite is Widen for all types. Of nested ones it settles only the flavour.
+// unite is widen for all types. Of nested ones it settles only the flavour.
 func unite(a, b arrow.DataType) arrow.DataType {
 	_, nestedA := a.(arrow.NestedType)
 	_, nestedB := b.(arrow.NestedType)
 	switch {
 	case !nestedA && !nestedB:
-		return Widen(a, b)
+		return widen(a, b)
 	case a.ID() == arrow.MAP && b.ID() == arrow.MAP && !b.(*arrow.MapType).KeysSorted:
 		return b
 	case a.ID() == b.ID() && (a.ID() != arrow.FIXED_SIZE_LIST || hasSize(a, b.(*arrow.FixedSizeListType).Len())):

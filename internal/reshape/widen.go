@@ -11,9 +11,9 @@ import (
 	"github.com/inlay-go/inlay/internal/pool"
 )
 
-// Widen returns the narrowest type that holds every value of two leaf types exactly, or nil if none does.
+// widen returns the narrowest type that holds every value of two leaf types exactly, or nil if none does.
 // A finer unit of time counts as wider, although its range is smaller: Conform checks each value.
-func Widen(a, b arrow.DataType) arrow.DataType {
+func widen(a, b arrow.DataType) arrow.DataType {
 	if arrow.TypeEqual(a, b) {
 		return a
 	}
@@ -35,10 +35,10 @@ func Widen(a, b arrow.DataType) arrow.DataType {
 	return widenTimes(a, b)
 }
 
-// Holds reports whether every value of one leaf type can be had in another.
-func Holds(wide, narrow arrow.DataType) bool {
+// holds reports whether every value of one leaf type can be had in another.
+func holds(wide, narrow arrow.DataType) bool {
 	wide, narrow = valuesOf(wide), valuesOf(narrow)
-	united := Widen(wide, narrow)
+	united := widen(wide, narrow)
 	switch {
 	case united == nil:
 		return false
