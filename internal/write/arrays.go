@@ -9,6 +9,7 @@ import (
 
 	"github.com/inlay-go/inlay/internal/kernel"
 	"github.com/inlay-go/inlay/internal/pool"
+	"github.com/inlay-go/inlay/internal/reshape"
 )
 
 // buffer returns one of an array's buffers, or nil.
@@ -19,28 +20,16 @@ func buffer[T any](data arrow.ArrayData, i int) []T {
 	return nil
 }
 
-func storageType(kind arrow.DataType) arrow.DataType {
-	if extension, ok := kind.(arrow.ExtensionType); ok {
-		return storageType(extension.StorageType())
-	}
-	return kind
-}
-
 // storage is an extension array's data under the type that it is stored as.
 type storage struct{ arrow.ArrayData }
 
-func (s storage) DataType() arrow.DataType { return storageType(s.ArrayData.DataType()) }
+func (s storage) DataType() arrow.DataType { return reshape.StorageType(s.ArrayData.DataType()) }
 
 func unwrap(data arrow.ArrayData) arrow.ArrayData {
 	if data.DataType().ID() == arrow.EXTENSION {
 		return storage{data}
 	}
 	return data
-}
-
-func hasLargeOffsets(kind arrow.DataType) bool {
-	id := kind.ID()
-	return id == arrow.LARGE_LIST || id == arrow.LARGE_LIST_VIEW || id == arrow.LARGE_STRING || id == arrow.LARGE_BINARY
 }
 
 // integersOf reads an array's values as integers of a type.
@@ -122,17 +111,17 @@ func checkChild(data arrow.ArrayData, kind arrow.DataType, length int) error {
 
 // sameShape compares one level of two types, and leaves their children to the caller.
 func sameShape(a, b arrow.DataType) bool {
-	if nested, ok := storageType(a).(arrow.NestedType); ok {
-		other, ok := storageType(b).(arrow.NestedType)
+	if nested, ok := reshape.StorageType(a).(arrow.NestedType); ok {
+		other, ok := reshape.StorageType(b).(arrow.NestedType)
 		return ok && nested.ID() == other.ID() && nested.NumFields() == other.NumFields()
 	}
-	return a == b || arrow.TypeEqual(storageType(a), storageType(b))
+	return a == b || arrow.TypeEqual(reshape.StorageType(a), reshape.StorageType(b))
 }
 
 // bufferSizes returns the bytes that each of the first buffers needs for n values.
 func bufferSizes(kind arrow.DataType, n int) [3]int {
 	bitmap, offset := (n+7)/8, 4
-	if hasLargeOffsets(kind) {
+	if reshape.HasLargeOffsets(kind.ID()) {
 		offset = 8
 	}
 	switch kind := kind.(type) {

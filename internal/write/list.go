@@ -7,6 +7,7 @@ import (
 
 	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/kernel"
+	"github.com/inlay-go/inlay/internal/reshape"
 )
 
 // listBounds returns where the list at a position of an array starts and ends in its child.
@@ -25,7 +26,7 @@ func listBounds(data arrow.ArrayData) func(position int) (start, end int) {
 
 // offsetBounds is listBounds for lists and byte arrays that have offsets.
 func offsetBounds(data arrow.ArrayData) func(position int) (start, end int) {
-	if hasLargeOffsets(data.DataType()) {
+	if reshape.HasLargeOffsets(data.DataType().ID()) {
 		offsets := buffer[int64](data, 1)
 		return func(at int) (int, int) { return int(offsets[at]), int(offsets[at+1]) }
 	}

@@ -11,13 +11,14 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/reshape"
 	"github.com/inlay-go/inlay/internal/schema"
 	"github.com/inlay-go/inlay/internal/stats"
 )
 
 // recordedLeaf returns the given type if it only refines the stored one. Some readers take ARROW:schema on trust.
 func recordedLeaf(stored, given arrow.DataType) arrow.DataType {
-	switch given := storageType(given).(type) {
+	switch given := reshape.StorageType(given).(type) {
 	case *arrow.DictionaryType:
 		if arrow.IsBaseBinary(stored.ID()) {
 			return &arrow.DictionaryType{IndexType: given.IndexType, ValueType: stored, Ordered: given.Ordered}

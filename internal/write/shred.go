@@ -8,6 +8,7 @@ import (
 
 	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/kernel"
+	"github.com/inlay-go/inlay/internal/reshape"
 	"github.com/inlay-go/inlay/internal/schema"
 )
 
@@ -132,7 +133,7 @@ func (s *shredder) finish(firstRow int64) (err error) {
 // dictionary or a run-end array it goes on to the array of values, which it returns.
 func (f *frame) enter(s *scratch, data arrow.ArrayData) (arrow.ArrayData, *slotError) {
 	f.base += data.Offset()
-	kind := storageType(data.DataType())
+	kind := reshape.StorageType(data.DataType())
 	if kind.ID() == arrow.NULL {
 		f.live = fill(take[uint64](s, kernel.Words(f.slots)), 0)
 	} else if validity := buffer[byte](data, 0); len(validity) > 0 && data.NullN() != 0 {
