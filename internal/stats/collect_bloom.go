@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"encoding/binary"
 	"math"
 
 	"github.com/inlay-go/inlay/internal/bloom"
@@ -11,11 +12,31 @@ import (
 // BloomBuilder keeps the hashes of a chunk's values, so that its filter can be sized by how many differ.
 // The zero value is empty.
 type BloomBuilder struct {
-	hashes []byte // a buffer of the pool's
+	// Floats makes a zero bring in the zero of the other sign, and a NaN the usual NaN.
+	// Some readers probe only for the bits of their literal, and would lose rows that equal it.
+	Floats bool
+
+	hashes    []byte // a buffer of the pool's
+	zero, nan bool   // have been seen
 }
 
 // Add takes in a PLAIN value. A byte array comes without its length.
 func (b *BloomBuilder) Add(value []byte) {
+	switch width := len(value); {
+	case !b.Floats:
+	case !b.zero && IsZero(value):
+		b.zero = true
+		b.add(Zero(width, false))
+		b.add(Zero(width, true))
+	case !b.nan && IsNaN(value):
+		b.nan = true
+		// The quiet bit is the one below the exponent.
+		b.add(binary.LittleEndian.AppendUint64(nil, Infinity(width)|Infinity(width)>>1)[:width])
+	}
+	b.add(value)
+}
+
+func (b *BloomBuilder) add(value []byte) {
 	hash, hashes := bloom.Hash(value), pool.Cast[uint64](b.hashes)
 	if len(hashes) == 0 || hashes[len(hashes)-1] != hash {
 		b.hashes = pool.Cast[byte](append(pool.Cast[uint64](pool.Grow(b.hashes, 8)), hash))
@@ -33,7 +54,7 @@ func (b *BloomBuilder) Build(falsePositives float64) bloom.Filter {
 		filter.Insert(hash)
 	}
 	pool.Put(b.hashes)
-	b.hashes = nil
+	*b = BloomBuilder{Floats: b.Floats}
 	return filter
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/inlay-go/inlay/internal/bloom"
 	"github.com/inlay-go/inlay/internal/column"
 	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/pool"
 	"github.com/inlay-go/inlay/internal/stats"
 	"github.com/inlay-go/inlay/internal/testkit"
 )
@@ -240,4 +241,25 @@ func TestSortingColumns(t *testing.T) {
 	}
 	_, err := tryBatch(batch, inlay.SortedBy("z"))
 	expectError(t, err, "column z: rows cannot be sorted by it")
+}
+
+func TestBloomFilterHoldsWhatEqualsItsFloats(t *testing.T) {
+	// Each has a negative zero and an odd NaN, and then what a reader probes for.
+	for kind, bits := range map[arrow.FixedWidthDataType][4]uint64{
+		&arrow.Float16Type{}: {0x8000, 0xfc01, 0, 0x7e00},
+		&arrow.Float32Type{}: {1 << 31, 0xff80_0001, 0, 0x7fc0_0000},
+		&arrow.Float64Type{}: {1 << 63, math.Float64bits(math.NaN()), 0, 0x7ff8 << 48},
+	} {
+		plain := func(i int) []byte { return pool.Cast[byte](bits[i : i+1])[:kind.Bytes()] }
+		batch := batchOf(assemble(kind, 2, nil, nil, slices.Concat(plain(0), plain(1))))
+		for _, encoding := range []inlay.Encoding{inlay.Plain, inlay.RLEDictionary} {
+			chunk := chunkOf(write(t, batch, inlay.BloomFilter(0.001), inlay.Encode(encoding)), 0, 0)
+			filter := must(must(bloom.Open(chunk.Meta, chunk.Group.File.Size, chunk.Read)).Whole())
+			for i := range bits {
+				if !filter.Contains(bloom.Hash(plain(i))) {
+					t.Errorf("%v, %v: the filter lacks %#x", kind, encoding, bits[i])
+				}
+			}
+		}
+	}
 }
