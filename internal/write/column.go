@@ -119,6 +119,7 @@ func (c *column) addValues(values encoding.Dense) bool {
 
 func (c *column) hash(values encoding.Dense) {
 	if c.bloom > 0 {
+		c.hashes.Floats = stats.OrderOf(c.Column) == stats.Float
 		for i := range values.Len() {
 			c.hashes.Add(values.At(i))
 		}
@@ -151,7 +152,9 @@ func (c *column) cut() {
 
 // run ends the chunk.
 func (c *column) run() {
-	c.endDictionary()
+	if c.dictionary.state == onTrial { // one that was asked for stays even if it is empty
+		c.endDictionary()
+	}
 	c.cut()
 	if d := &c.dictionary; d.Interner != nil {
 		entries := d.Entries()

@@ -281,3 +281,15 @@ func TestRowGroupGrowsOnlyAsTheLastIsWritten(t *testing.T) {
 		close(out)
 	})
 }
+
+func TestDictionaryTypeAlwaysGetsADictionary(t *testing.T) {
+	kind := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Uint32, ValueType: arrow.BinaryTypes.String}
+	for _, values := range []string{`["distinct", "values", null]`, `[null, null]`} {
+		batch := batchOf(fromJSON(kind, values))
+		file := write(t, batch)
+		if got := encodingsOf(file); got != "Di" {
+			t.Errorf("%s: got %s, want a dictionary and indices", values, got)
+		}
+		expectRows(t, file, batch)
+	}
+}

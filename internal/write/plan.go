@@ -70,8 +70,8 @@ func makePlans(s *schema.Schema, types []arrow.DataType, o *Options) ([]plan, er
 		if c.Node.Type == format.Boolean {
 			p.width, p.dictionary = 1, never
 		}
-		if kind, ok := types[i].(*arrow.DictionaryType); ok && kind.Ordered {
-			p.dictionary = whileItFits
+		if types[i].ID() == arrow.DICTIONARY {
+			p.dictionary = whileItFits // Polars reads a categorical column from a dictionary only
 		}
 		p.apply(o.Settings)
 	}
