@@ -188,7 +188,6 @@ func TestExcludes(t *testing.T) {
 	}
 }
 
-// FuzzBind checks that whatever parses is refused or evaluated, and means the same when spelled again.
 func TestRunsCannotBeFiltered(t *testing.T) {
 	runs := arrow.NewSchema([]arrow.Field{{Name: "x", Type: arrow.RunEndEncodedOf(int32s, int32s)}}, nil)
 	for _, text := range []string{"x = 1", "x is null"} {
@@ -198,6 +197,7 @@ func TestRunsCannotBeFiltered(t *testing.T) {
 	}
 }
 
+// FuzzBind checks that whatever parses is refused or evaluated, and means the same when spelled again.
 func FuzzBind(f *testing.F) {
 	for marked := range bindErrors {
 		f.Add(strings.Replace(marked, "§", "", 1))
