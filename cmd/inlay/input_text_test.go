@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -59,6 +60,26 @@ func TestCorpusRowsReadBack(t *testing.T) {
 		pipeThrough(t, want, "convert", "-", output, "--schema", schemaFile)
 		if got := pipeThrough(t, nil, "cat", output); !bytes.Equal(got, want) {
 			t.Errorf("%s: want\n%s\ngot\n%s", name, want, got)
+		}
+	}
+}
+
+func TestCompressedPipesNeedNoFormat(t *testing.T) {
+	needCommand(t)
+	const rows = 20_000 // more than a block of Zstandard
+	table := []byte("n,hash\n")
+	for n := range uint64(rows) {
+		table = fmt.Appendf(table, "%d,%d\n", n, n*0x9E3779B97F4A7C15)
+	}
+	for _, name := range []string{"out.csv.gz", "out.csv.zst", "out.jsonl.zst"} {
+		output := filepath.Join(t.TempDir(), name)
+		pipeThrough(t, table, "convert", "-", output)
+		compressed, err := os.ReadFile(output)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.TrimSpace(string(pipeThrough(t, compressed, "count", "-"))); got != fmt.Sprint(rows) {
+			t.Errorf("%s has %s rows", name, got)
 		}
 	}
 }
