@@ -152,18 +152,6 @@ func (s *Source[X]) Float32(row int) (float32, error) {
 	return float32(v), err
 }
 
-func halfToFloat(bits uint16) float64 {
-	exponent, fraction := int(bits>>10&31), uint64(bits&1023)
-	v := math.Ldexp(float64(fraction|1024), exponent-25)
-	switch exponent {
-	case 0:
-		v = math.Ldexp(float64(fraction), -24)
-	case 31:
-		v = math.Float64frombits(0x7ff<<52 | fraction<<42)
-	}
-	return math.Copysign(v, float64(int16(bits)))
-}
-
 // Text returns a copy of a string.
 func (s *Source[X]) Text(row int) (string, error) {
 	if s.text != nil {

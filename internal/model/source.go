@@ -5,6 +5,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/inlay-go/inlay/internal/half"
 )
 
 // Source reads a Node's values from a column. A field without a column has zero values and no nulls.
@@ -110,7 +112,7 @@ func (l *loaded) loadLeaf() {
 	case *array.Duration:
 		l.integer = widen(a.Value)
 	case *array.Float16:
-		l.float = func(i int) float64 { return halfToFloat(a.Value(i).Uint16()) }
+		l.float = func(i int) float64 { return half.Float(a.Value(i).Uint16()) }
 	case *array.Float32:
 		l.float = func(i int) float64 { return float64(a.Value(i)) }
 	case *array.Float64:

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/inlay-go/inlay/internal/kernel"
 	"github.com/inlay-go/inlay/internal/pool"
 )
 
@@ -161,13 +162,13 @@ func (b *builder) size() int {
 func (b *builder) finish() arrow.ArrayData {
 	buffers, nulls := []*memory.Buffer{nil}, bytes.Count(b.valid, []byte{0})
 	if nulls > 0 {
-		buffers[0] = memory.NewBufferBytes(packBits(b.valid))
+		buffers[0] = memory.NewBufferBytes(kernel.PackFlags(b.valid, b.valid))
 	}
 	switch id := b.field.Type.ID(); {
 	case id == arrow.NULL:
 		buffers[0], nulls = nil, b.length
 	case id == arrow.BOOL:
-		buffers = append(buffers, memory.NewBufferBytes(packBits(b.values)))
+		buffers = append(buffers, memory.NewBufferBytes(kernel.PackFlags(b.values, b.values)))
 	case id == arrow.STRING || id == arrow.BINARY:
 		buffers = append(buffers, memory.NewBufferBytes(b.values), memory.NewBufferBytes(b.data))
 	case b.width > 0:
@@ -178,17 +179,6 @@ func (b *builder) finish() arrow.ArrayData {
 		children[i] = b.children[i].finish()
 	}
 	return array.NewData(b.field.Type, b.length, buffers, children, nulls, 0)
-}
-
-// packBits turns pooled bytes of 0 and 1 into a bitmap, in place.
-func packBits(flags []byte) []byte {
-	const gather = 0x0102040810204080 // moves the low bit of each byte to the top byte
-	size := (len(flags) + 7) / 8
-	flags = append(flags, make([]byte, 8*size-len(flags))...)
-	for i := range size {
-		flags[i] = byte(binary.LittleEndian.Uint64(flags[8*i:]) * gather >> 56)
-	}
-	return flags[:size]
 }
 
 func (b *builder) release() {

@@ -14,8 +14,8 @@ import (
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/float16"
 
+	"github.com/inlay-go/inlay/internal/half"
 	"github.com/inlay-go/inlay/internal/pool"
 	"github.com/inlay-go/inlay/internal/schema"
 )
@@ -191,7 +191,7 @@ func decodeDecimalBytes(s site) decoder {
 func floatLoader(t arrow.DataType) func(unsafe.Pointer) float64 {
 	switch t.ID() {
 	case arrow.FLOAT16:
-		return func(p unsafe.Pointer) float64 { return halfToFloat(*(*uint16)(p)) }
+		return func(p unsafe.Pointer) float64 { return half.Float(*(*uint16)(p)) }
 	case arrow.FLOAT32:
 		return func(p unsafe.Pointer) float64 { return float64(*(*float32)(p)) }
 	case arrow.FLOAT64:
@@ -200,30 +200,13 @@ func floatLoader(t arrow.DataType) func(unsafe.Pointer) float64 {
 	return nil
 }
 
-// The parts of a half-precision float. Its subnormal values count steps of halfStep.
-const (
-	halfSign     = 0x8000
-	halfExponent = 0x7c00
-	halfStep     = 0x1p-24
-)
-
-func halfToFloat(bits uint16) float64 {
-	if bits&halfExponent == 0 {
-		return math.Copysign(float64(bits&^halfSign)*halfStep, float64(int16(bits|1)))
-	}
-	return float64(float16.FromBits(bits).Float32())
-}
-
 // putFloat stores a float of a width in bytes, and reports whether it is still the same.
 func putFloat(to unsafe.Pointer, width int, v float64) bool {
 	switch width {
 	case 2:
-		bits := float16.New(float32(v)).Uint16()
-		if steps := math.Abs(v) / halfStep; steps < 1<<10 {
-			bits = uint16(steps) | uint16(math.Float64bits(v)>>48)&halfSign
-		}
+		bits, _ := half.Nearest(v)
 		*(*uint16)(to) = bits
-		return halfToFloat(bits) == v || math.IsNaN(v)
+		return half.Float(bits) == v || math.IsNaN(v)
 	case 4:
 		*(*float32)(to) = float32(v)
 		return float64(float32(v)) == v || math.IsNaN(v)

@@ -8,6 +8,8 @@ import (
 	"unsafe"
 
 	"pgregory.net/rapid"
+
+	"github.com/inlay-go/inlay/internal/half"
 )
 
 func TestNumbersAgreeWithBigRationals(t *testing.T) {
@@ -64,14 +66,9 @@ func TestTimesCountBothWays(t *testing.T) {
 func TestEveryHalfFloatSurvives(t *testing.T) {
 	for bits := range math.MaxUint16 + 1 {
 		var back uint16
-		v := halfToFloat(uint16(bits))
-		if !putFloat(unsafe.Pointer(&back), 2, v) || int(back) != bits && !(math.IsNaN(v) && math.IsNaN(halfToFloat(back))) {
+		v := half.Float(uint16(bits))
+		if !putFloat(unsafe.Pointer(&back), 2, v) || int(back) != bits && !(math.IsNaN(v) && math.IsNaN(half.Float(back))) {
 			t.Fatalf("%#x is %v, and comes back as %#x", bits, v, back)
-		}
-	}
-	for bits, want := range map[uint16]float64{1: 0x1p-24, 0x83ff: -1023 * 0x1p-24, 0x3c00: 1, 0x7bff: 65504} {
-		if got := halfToFloat(bits); got != want {
-			t.Errorf("%#x is %v, want %v", bits, got, want)
 		}
 	}
 }
