@@ -78,7 +78,8 @@ func isInterval(t reflect.Type) bool {
 func isSQLNull(t reflect.Type) bool {
 	t = unwrapped(t)
 	return t.Kind() == reflect.Struct && t.NumField() == 2 && strings.HasPrefix(t.Name(), "Null") &&
-		t.Field(0).IsExported() && t.Field(1).Name == "Valid" && t.Field(1).Type.Kind() == reflect.Bool
+		t.Field(0).IsExported() && t.Field(1).Name == "Valid" && t.Field(1).Type.Kind() == reflect.Bool &&
+		(t.Field(0).Type.Kind() != reflect.Pointer || t.PkgPath() == "database/sql") // or it could be a linked list
 }
 
 // nullParts returns the two fields of a type that isSQLNull.

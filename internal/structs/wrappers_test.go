@@ -1,8 +1,10 @@
 package structs_test
 
 import (
+	"bytes"
 	"database/sql"
 	"encoding"
+	"errors"
 	"net/url"
 	"os"
 	"testing"
@@ -51,6 +53,12 @@ func TestKinOfSQLNull(t *testing.T) {
 		Valid bool
 	}
 	roundTrip(t, ones(checked{Score: 3})...)
+
+	type NullChain struct {
+		Next  *NullChain
+		Valid bool
+	}
+	expectError(t, readError[one[NullChain]](t, written(t, ones(1))), "cannot be read into")
 }
 
 func TestEmbeddedSQLNullFromParquetGo(t *testing.T) {
@@ -77,6 +85,20 @@ func TestInvalidTextNamesTheField(t *testing.T) {
 	name := create(t, func(file *os.File) error { return parquet.Write(file, ones([]string{"\xff"})) })
 	expectError(t, readError[one[any]](t, name), "column V", "field one[interface {}].V: ", "StringsAsBinary")
 	expect(t, name, ones([]string{"\xff"}), inlay.StringsAsBinary())
+}
+
+func TestWrappersAsRows(t *testing.T) {
+	type wrapped struct{ sql.NullString }
+	roundTrip(t, wrapped{sql.NullString{String: "a", Valid: true}}, wrapped{})
+}
+
+func TestARefusedLastBatchLeavesNoFooter(t *testing.T) {
+	var stored bytes.Buffer
+	w := must(inlay.NewRowWriter[one[string]](&stored))
+	expectError(t, errors.Join(w.Write(one[string]{"\xff"}), w.Close()), "UTF-8")
+	if _, err := inlay.NewFile(bytes.NewReader(stored.Bytes()), int64(stored.Len())); err == nil {
+		t.Error("the file has a footer")
+	}
 }
 
 func TestNilRow(t *testing.T) {
