@@ -16,6 +16,7 @@ import (
 
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/audit"
+	"github.com/inlay-go/inlay/internal/bloom"
 	"github.com/inlay-go/inlay/internal/format"
 	"github.com/inlay-go/inlay/internal/scan"
 	"github.com/inlay-go/inlay/internal/stats"
@@ -151,6 +152,15 @@ func TestRepairRefusesAnotherChunksPages(t *testing.T) {
 		if _, err := audit.Repair(t.Context(), io.Discard, bytes.NewReader(bad), int64(len(bad))); !errors.Is(err, inlay.ErrCorrupt) {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+func TestARepairedBloomFilterHoldsBothZeros(t *testing.T) {
+	output, _ := repaired(t, oneColumn(t, "x", float64s, `[-0.0, 1]`, inlay.BloomFilter(0.01)))
+	chunk := testkit.Must(open(output).Group(0).Chunk(0))
+	stored := testkit.Must(bloom.Open(chunk.Meta, int64(len(output)), chunk.Read))
+	if !testkit.Must(stored.Whole()).Contains(bloom.Hash(f64(0))) {
+		t.Error("the filter denies +0")
 	}
 }
 

@@ -55,7 +55,7 @@ func copyChunk(ctx context.Context, s *subject, chunk *column.Chunk, publisher s
 	c.Meta = format.ColumnChunk{Type: old.Type, Encodings: slices.Clone(old.Encodings), Path: chunk.Column.Path,
 		Codec: old.Codec, KeyValues: old.KeyValues, Geospatial: old.Geospatial}
 	if old.BloomFilterOffset.Set && old.Type != format.Boolean {
-		c.hashes = new(stats.BloomBuilder)
+		c.hashes = &stats.BloomBuilder{Floats: s.order == stats.Float}
 	}
 	actual, err := walk(ctx, s, chunk, o, c)
 	if err != nil {
