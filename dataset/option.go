@@ -15,10 +15,10 @@ import (
 )
 
 // An Option is for [Open]. Only this module makes them.
-type Option interface{ ApplyDataset(*settings.Settings) }
+type Option interface{ settings.ReadOption }
 
 // A WriteOption is for [NewWriter]. Only this module makes them.
-type WriteOption interface{ ApplyWriter(*settings.Settings) }
+type WriteOption interface{ settings.WriteOption }
 
 // A RemoteOption says how remote files are reached, for reading and for writing.
 type RemoteOption interface {

@@ -18,6 +18,12 @@ type Settings struct {
 	Err     error // the first option that was given a bad value
 }
 
+// ReadOption seals dataset.Option.
+type ReadOption interface{ ApplyDataset(*Settings) }
+
+// WriteOption seals dataset.WriteOption.
+type WriteOption interface{ ApplyWriter(*Settings) }
+
 // Func is an option of every kind. The function that returns it declares which it is.
 type Func func(*Settings)
 
