@@ -13,17 +13,17 @@ import (
 
 func TestRealFilesReadAlikeInADataset(t *testing.T) {
 	names, err := filepath.Glob(filepath.Join(testkit.Corpus(t, ""), "*", "*.parquet"))
-	check(t, err)
+	testkit.Check(t, err)
 	for _, name := range names {
 		if info, err := os.Stat(name); err != nil || info.IsDir() || filepath.Base(name) == "large_string_map.brotli.parquet" {
 			continue
 		}
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			file, err := inlay.Open(name)
-			check(t, err)
+			testkit.Check(t, err)
 			defer file.Close()
 			d, err := dataset.Open(t.Context(), []string{name, name})
-			check(t, err)
+			testkit.Check(t, err)
 			if !d.Schema().Equal(file.Schema()) {
 				t.Errorf("the %s became the %s", file.Schema(), d.Schema())
 			}

@@ -79,7 +79,7 @@ func TestExplain(t *testing.T) {
 	saveRows(t, "t/k=2/0.parquet", idOnly, `{"id": 1}`)
 	saveRows(t, "t/k=3/0.parquet", idOnly, `{"id": 2}`)
 	plans, err := open(t, "t").Explain(t.Context(), where(t, "k > 1 and id = 2"))
-	check(t, err)
+	testkit.Check(t, err)
 	var got []string
 	for name, plan := range plans {
 		verdict := "pruned"
@@ -184,7 +184,7 @@ func TestADatasetScansLikeOneFile(t *testing.T) {
 	}
 	saveRows(t, "whole.parquet", idOnly+"optional int64 k;", strings.Join(all, ","))
 	whole, err := inlay.Open("whole.parquet")
-	check(t, err)
+	testkit.Check(t, err)
 	defer whole.Close()
 	d, size := open(t, "t", dataset.MaxOpenFiles(3)), int64(len(all))
 	filters := []string{"k = 2", "k != 1 and id > 9", "k = 0 or id > 30", "id < 20", "k > 7", "k in (1, 3)"}
@@ -214,7 +214,7 @@ func TestRowsOfADataset(t *testing.T) {
 	}
 	var got []row
 	for r, err := range inlay.Rows[row](t.Context(), open(t, "t"), where(t, "day > '2024-01-01'")) {
-		check(t, err)
+		testkit.Check(t, err)
 		got = append(got, r)
 	}
 	if len(got) != 1 || got[0].ID != 7 || got[0].Day.Format(time.DateOnly) != "2024-01-02" {
@@ -231,7 +231,7 @@ func scanManyFiles(t *testing.T, files int) {
 	}
 	d, before, rows := open(t, folder), descriptors(), 0
 	for batch, err := range d.Scan(t.Context()) {
-		check(t, err)
+		testkit.Check(t, err)
 		if got := batch.Column(1).ValueStr(0); got != fmt.Sprintf("%03d", rows/100) {
 			t.Fatalf("row %d is of partition %s", rows, got)
 		}
@@ -284,7 +284,7 @@ func TestAChangedFileIsAnError(t *testing.T) {
 
 func TestBadInputs(t *testing.T) {
 	t.Chdir(t.TempDir())
-	check(t, os.Mkdir("empty", 0o777))
+	testkit.Check(t, os.Mkdir("empty", 0o777))
 	saveRows(t, "twice/a=1/a=2/0.parquet", idOnly, ``)
 	for input, want := range map[string]string{"empty": "empty: no files found", "missing": "missing", "twice": "two folders"} {
 		_, err := dataset.Open(t.Context(), []string{input})

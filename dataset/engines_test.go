@@ -32,7 +32,7 @@ func TestTablesPassBetweenEngines(t *testing.T) {
 			}
 			rows := schemaOf(t, idOnly+"optional group user { optional string name; } optional string k; optional int32 day (DATE);")
 			batch, ours, theirs := batchOf(t, rows, strings.Join(json, ",")), t.TempDir(), filepath.Join(t.TempDir(), "t")
-			check(t, writeAll(t, ours, []arrow.RecordBatch{batch}, dataset.PartitionBy("k", "day")))
+			testkit.Check(t, writeAll(t, ours, []arrow.RecordBatch{batch}, dataset.PartitionBy("k", "day")))
 			save(t, theirs+".parquet", encode(t, batch))
 
 			printed := strings.Trim(string(testkit.Python(t, "testdata/engines.py", engine, ours, theirs)), "[]\n")

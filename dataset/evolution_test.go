@@ -75,12 +75,12 @@ func TestRandomSchemasUnite(t *testing.T) {
 
 		var merged bytes.Buffer
 		w, err := inlay.NewWriter(&merged, d.Schema())
-		check(t, err)
+		testkit.Check(t, err)
 		for batch, err := range d.Scan(t.Context()) {
-			check(t, err)
-			check(t, w.Write(batch))
+			testkit.Check(t, err)
+			testkit.Check(t, w.Write(batch))
 		}
-		check(t, w.Close())
+		testkit.Check(t, w.Close())
 		whole := local(t, merged.Bytes())
 		paths := leafPaths(nil, stream.TreeOf(d.Schema()).Root)
 		for range 5 {

@@ -23,13 +23,6 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func wantError(t *testing.T, err error, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -43,14 +36,14 @@ func wantError(t *testing.T, err error, parts ...string) {
 func schemaOf(t testing.TB, fields string) *arrow.Schema {
 	t.Helper()
 	message, err := schema.Parse("message m {" + fields + "}")
-	check(t, err)
+	testkit.Check(t, err)
 	return schema.New(message, schema.Options{}).Arrow()
 }
 
 func batchOf(t testing.TB, rows *arrow.Schema, json string) arrow.RecordBatch {
 	t.Helper()
 	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, rows, strings.NewReader("["+json+"]"))
-	check(t, err)
+	testkit.Check(t, err)
 	return batch
 }
 
@@ -58,14 +51,14 @@ func encode(t testing.TB, batch arrow.RecordBatch, options ...inlay.WriteOption)
 	t.Helper()
 	var file bytes.Buffer
 	w, err := inlay.NewWriter(&file, batch.Schema(), options...)
-	check(t, err)
-	check(t, errors.Join(w.Write(batch), w.Close()))
+	testkit.Check(t, err)
+	testkit.Check(t, errors.Join(w.Write(batch), w.Close()))
 	return file.Bytes()
 }
 
 func save(t testing.TB, name string, content []byte) {
 	t.Helper()
-	check(t, errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, content, 0o666)))
+	testkit.Check(t, errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, content, 0o666)))
 }
 
 func saveRows(t testing.TB, name, fields, json string) {
@@ -76,15 +69,15 @@ func saveRows(t testing.TB, name, fields, json string) {
 func open(t testing.TB, input string, options ...dataset.Option) *dataset.Dataset {
 	t.Helper()
 	d, err := dataset.Open(t.Context(), []string{input}, options...)
-	check(t, err)
-	t.Cleanup(func() { check(t, d.Close()) })
+	testkit.Check(t, err)
+	t.Cleanup(func() { testkit.Check(t, d.Close()) })
 	return d
 }
 
 func where(t testing.TB, text string) inlay.ScanOption {
 	t.Helper()
 	expression, err := filter.Parse(text)
-	check(t, err)
+	testkit.Check(t, err)
 	return inlay.Where(expression)
 }
 
@@ -111,7 +104,7 @@ func tryScan(t testing.TB, from inlay.Scanner, options ...inlay.ScanOption) ([]a
 func scan(t testing.TB, from inlay.Scanner, options ...inlay.ScanOption) []any {
 	t.Helper()
 	rows, err := tryScan(t, from, options...)
-	check(t, err)
+	testkit.Check(t, err)
 	if count, err := from.Count(t.Context(), options...); err != nil || count != int64(len(rows)) {
 		t.Fatalf("Count gives %d (%v) for %d rows", count, err, len(rows))
 	}
@@ -122,7 +115,7 @@ func scan(t testing.TB, from inlay.Scanner, options ...inlay.ScanOption) []any {
 func wantRows(t *testing.T, from inlay.Scanner, json string, options ...inlay.ScanOption) {
 	t.Helper()
 	rows, err := from.ScanSchema(options...)
-	check(t, err)
+	testkit.Check(t, err)
 	if diff := testkit.Diff(testkit.Rows(batchOf(t, rows, json)), scan(t, from, options...)); diff != "" {
 		t.Error(diff)
 	}
@@ -141,7 +134,7 @@ func wantColumns(t *testing.T, rows *arrow.Schema, want string) {
 
 func filesIn(t *testing.T, folder string) (names []string) {
 	t.Helper()
-	check(t, fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+	testkit.Check(t, fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			names = append(names, name)
 		}

@@ -48,7 +48,7 @@ func orders(t *testing.T, rows int, options ...inlay.WriteOption) []byte {
 	rng, b := rand.New(rand.NewPCG(5, 5)), array.NewRecordBuilder(memory.DefaultAllocator, schema)
 	var file bytes.Buffer
 	w, err := inlay.NewWriter(&file, schema, options...)
-	check(t, err)
+	testkit.Check(t, err)
 	for id := range int64(rows) {
 		b.Field(0).(*array.Int64Builder).Append(id)
 		b.Field(1).(*array.Int64Builder).Append(rng.Int64N(1 << 24))
@@ -60,16 +60,16 @@ func orders(t *testing.T, rows int, options ...inlay.WriteOption) []byte {
 		b.Field(7).(*array.StringBuilder).Append(strconv.Itoa(rng.IntN(5000)))
 		b.Field(8).(*array.StringBuilder).Append(strconv.FormatUint(rng.Uint64(), 36))
 		if id%50_000 == 49_999 || id == int64(rows-1) {
-			check(t, w.Write(b.NewRecordBatch()))
+			testkit.Check(t, w.Write(b.NewRecordBatch()))
 		}
 	}
-	check(t, w.Close())
+	testkit.Check(t, w.Close())
 	return file.Bytes()
 }
 
 func local(t *testing.T, content []byte) *inlay.File {
 	file, err := inlay.NewFile(bytes.NewReader(content), int64(len(content)))
-	check(t, err)
+	testkit.Check(t, err)
 	return file
 }
 
@@ -79,7 +79,7 @@ func wantCheapLookups(t *testing.T, content []byte, ids ...int) {
 		s.Inject(nil)
 		lookup := where(t, fmt.Sprint("id = ", id))
 		got, err := tryScan(t, s.open(t, "/orders.parquet"), lookup)
-		if check(t, err); len(got) != 1 || testkit.Diff(scan(t, local(t, content), lookup), got) != "" {
+		if testkit.Check(t, err); len(got) != 1 || testkit.Diff(scan(t, local(t, content), lookup), got) != "" {
 			t.Errorf("id %d gave %v", id, got)
 		}
 		share := 100 * float64(s.Bytes()) / float64(len(content))
@@ -112,10 +112,10 @@ func TestAScanTakesARequestForEachRowGroupAndPrefetches(t *testing.T) {
 	content := orders(t, 40_000, inlay.RowGroupSize(10_000, 1<<30))
 	s := serve(t, content)
 	object, err := dataset.OpenObject(t.Context(), s.URL, dataset.HTTPClient(s.Client()))
-	check(t, err)
+	testkit.Check(t, err)
 	defer object.Close()
 	file, err := inlay.NewFile(object, object.Size())
-	if check(t, err); len(s.Requests()) != 1 {
+	if testkit.Check(t, err); len(s.Requests()) != 1 {
 		t.Errorf("the footer took %q", s.Requests())
 	}
 	// The first request is answered only once another has come, which must be for the next row group.
@@ -134,7 +134,7 @@ func TestAScanTakesARequestForEachRowGroupAndPrefetches(t *testing.T) {
 	})
 	rows := int64(0)
 	for batch, err := range file.Scan(t.Context(), inlay.Concurrency(1)) {
-		check(t, err)
+		testkit.Check(t, err)
 		rows += batch.NumRows()
 	}
 	if rows != 40_000 || len(s.Requests()) > 4 || s.Bytes() > int64(len(content)) {
@@ -160,7 +160,7 @@ func TestSmallRemoteFilesTakeOneRequestEach(t *testing.T) {
 		urls = append(urls, fmt.Sprintf("%s/t/k=%d/0.parquet?token=a/b", s.URL, i))
 	}
 	d, err := dataset.Open(t.Context(), urls, dataset.HTTPClient(s.Client()), dataset.MaxOpenFiles(4))
-	check(t, err)
+	testkit.Check(t, err)
 	defer d.Close()
 	s.Inject(faulty.Delay(20 * time.Millisecond))
 	if rows := scan(t, d, where(t, "k >= 20 and id = 1")); len(rows) != 10 || len(s.Requests()) != 10 || s.Peak() < 2 || s.Peak() > 4 {
@@ -193,8 +193,8 @@ func TestALookupFetchesOnlyTheDictionariesThatItsPagesUse(t *testing.T) {
 	}
 	var file bytes.Buffer
 	w, err := inlay.NewWriter(&file, b.Schema(), inlay.PageSize(2000, 1<<20), inlay.Compression(inlay.Uncompressed))
-	check(t, err)
-	check(t, errors.Join(w.Write(b.NewRecordBatch()), w.Close()))
+	testkit.Check(t, err)
+	testkit.Check(t, errors.Join(w.Write(b.NewRecordBatch()), w.Close()))
 	s := serve(t, file.Bytes())
 	cost := func(id int) int64 {
 		s.Inject(nil)

@@ -59,7 +59,7 @@ func TestRandomTablesComeBackByPartition(t *testing.T) {
 			}
 			batches = append(batches, withKey(testkit.RandomBatch(rng, rows, 1+rng.IntN(40)), keys))
 		}
-		check(t, writeAll(t, folder, batches, dataset.PartitionBy("part"), dataset.BufferSize(1<<rng.IntN(20))))
+		testkit.Check(t, writeAll(t, folder, batches, dataset.PartitionBy("part"), dataset.BufferSize(1<<rng.IntN(20))))
 		want := testkit.Rows(batches...)
 		slices.SortStableFunc(want, func(a, b any) int {
 			return cmp.Compare(a.(map[string]any)["part"].(int64), b.(map[string]any)["part"].(int64))
@@ -90,7 +90,7 @@ func sortByID(rows []any) []any {
 
 func TestAValueNeverEscapesItsFolder(t *testing.T) {
 	parent, batch := t.TempDir(), oddBatch(t, oddValues)
-	check(t, writeAll(t, filepath.Join(parent, "t"), []arrow.RecordBatch{batch}, dataset.PartitionBy("k")))
+	testkit.Check(t, writeAll(t, filepath.Join(parent, "t"), []arrow.RecordBatch{batch}, dataset.PartitionBy("k")))
 	for _, name := range filesIn(t, parent) {
 		if matched, _ := filepath.Match("t/k=*/part-00000.parquet", name); !matched {
 			t.Errorf("wrote %s", name)
@@ -127,7 +127,7 @@ func TestPartitionTypesComeBack(t *testing.T) {
 		optional int64 at (TIMESTAMP(MICROS,true)); optional int64 _n;`)
 	batch := batchOf(t, rows, `{"id": 1, "day": "2024-02-29", "flag": true, "x": 2, "at": "2024-01-01T10:00:00.25Z", "_n": -4}, {"id": 2}`)
 	folder := t.TempDir()
-	check(t, writeAll(t, folder, []arrow.RecordBatch{batch}, dataset.PartitionBy("day", "flag", "x", "at", "_n")))
+	testkit.Check(t, writeAll(t, folder, []arrow.RecordBatch{batch}, dataset.PartitionBy("day", "flag", "x", "at", "_n")))
 	if d := open(t, folder); !d.Schema().Equal(rows) || testkit.Diff(testkit.Rows(batch), scan(t, d)) != "" {
 		t.Errorf("%s\n%v", d.Schema(), scan(t, d))
 	}
@@ -151,11 +151,11 @@ func TestFilesStayUnderTheirSize(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
 	for _, codec := range []inlay.Codec{inlay.Uncompressed, inlay.Snappy} {
 		folder, batches := t.TempDir(), []arrow.RecordBatch{noise(rng, 7000), noise(rng, 3), noise(rng, 3000)}
-		check(t, writeAll(t, folder, batches, dataset.MaxFileSize(limit), dataset.WriteOptions(inlay.Compression(codec))))
+		testkit.Check(t, writeAll(t, folder, batches, dataset.MaxFileSize(limit), dataset.WriteOptions(inlay.Compression(codec))))
 		names := filesIn(t, folder)
 		for i, name := range names {
 			info, err := os.Stat(filepath.Join(folder, name))
-			if check(t, err); info.Size() > limit || info.Size() < limit*3/4 && i < len(names)-1 {
+			if testkit.Check(t, err); info.Size() > limit || info.Size() < limit*3/4 && i < len(names)-1 {
 				t.Errorf("%v: %s has %d bytes", codec, name, info.Size())
 			}
 		}
@@ -181,15 +181,15 @@ func writeManyPartitions(t *testing.T, partitions int64) {
 	batch := withKey(noise(rng, 20_000), func() int64 { return rng.Int64N(partitions) })
 	heap, files := liveHeap(), descriptors()
 	w, err := dataset.NewWriter(t.Context(), folder, batch.Schema(), dataset.PartitionBy("part"), dataset.BufferSize(buffer))
-	check(t, err)
+	testkit.Check(t, err)
 	defer w.Abort()
 	for range 12 {
-		check(t, w.Write(batch))
+		testkit.Check(t, w.Write(batch))
 	}
 	if grown := liveHeap() - heap; grown > 2*buffer || descriptors() > files+10 {
 		t.Errorf("after 26 MB, it holds %d bytes and %d descriptors", grown, descriptors()-files)
 	}
-	check(t, w.Close())
+	testkit.Check(t, w.Close())
 	d := open(t, folder)
 	if rows, err := d.Count(t.Context()); err != nil || rows != 12*batch.NumRows() || int64(len(d.Files())) > partitions {
 		t.Errorf("%d rows in %d files (%v)", rows, len(d.Files()), err)
@@ -198,7 +198,7 @@ func writeManyPartitions(t *testing.T, partitions int64) {
 
 func TestATableWithoutRowsKeepsItsSchema(t *testing.T) {
 	folder := t.TempDir()
-	check(t, writeAll(t, folder, []arrow.RecordBatch{oddBatch(t, nil).NewSlice(0, 0)}, dataset.PartitionBy("k")))
+	testkit.Check(t, writeAll(t, folder, []arrow.RecordBatch{oddBatch(t, nil).NewSlice(0, 0)}, dataset.PartitionBy("k")))
 	wantColumns(t, open(t, folder).Schema(), "id int64, k utf8")
 }
 
@@ -206,7 +206,7 @@ func TestAFailedWriteLeavesTheOldTable(t *testing.T) {
 	parent := t.TempDir()
 	folder, by := filepath.Join(parent, "t"), dataset.PartitionBy("k")
 	good, bad := oddBatch(t, []string{"a"}), oddBatch(t, []string{"b", strings.Repeat("x", 300)})
-	check(t, writeAll(t, folder, []arrow.RecordBatch{good}, by))
+	testkit.Check(t, writeAll(t, folder, []arrow.RecordBatch{good}, by))
 	before := filesIn(t, parent)
 
 	if err := writeAll(t, folder, []arrow.RecordBatch{good}, by); !errors.Is(err, fs.ErrExist) {
@@ -215,7 +215,7 @@ func TestAFailedWriteLeavesTheOldTable(t *testing.T) {
 	wantError(t, writeAll(t, folder, []arrow.RecordBatch{good, bad}, by, dataset.Replace(), dataset.BufferSize(1)), "row 4, column k", "302 bytes")
 	ctx, cancel := context.WithCancel(t.Context())
 	w, err := dataset.NewWriter(ctx, folder, good.Schema(), by, dataset.Replace(), dataset.BufferSize(1))
-	check(t, errors.Join(err, w.Write(good)))
+	testkit.Check(t, errors.Join(err, w.Write(good)))
 	if cancel(); !errors.Is(w.Close(), context.Canceled) {
 		t.Error("a cancelled writer closed")
 	}
