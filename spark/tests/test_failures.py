@@ -1,8 +1,10 @@
 """Children that fail, die or hang, in scans and in the audit job."""
 
 import concurrent.futures
+import http.server
 import json
 import math
+import threading
 import time
 import unittest
 from pathlib import Path
@@ -75,6 +77,11 @@ def lines(report):
     return [json.loads(line) for part in sorted(report.glob("part-*")) for line in part.read_text().splitlines()]
 
 
+class Forbidden(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_error(403)
+
+
 class AuditJob(unittest.TestCase):
     def test_repairs_a_lake_although_a_task_dies_after_its_repair(self):
         lake, report = folder(), folder()
@@ -104,3 +111,14 @@ class AuditJob(unittest.TestCase):
         cut.unlink()
         self.assertEqual(0, inlay("audit", lake).returncode)
         self.assertEqual(3, sum(path.is_file() for path in lake.rglob("*")))
+
+    def test_the_report_holds_no_secrets(self):
+        server = http.server.HTTPServer(("127.0.0.1", 0), Forbidden)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        self.addCleanup(server.shutdown)
+        place, report, spark = f"127.0.0.1:{server.server_port}/a.parquet", folder(), session()
+        url = f"http://user:secret@{place}?signature=secret"
+        left = spark._jvm.io.github.inlay.spark.AuditJob.run(spark._jsparkSession, [url], str(report), False)
+        self.assertEqual(1, left)
+        self.assertEqual([f"http://{place}"], [line["file"] for line in lines(report / "findings")])
+        self.assertNotIn("secret", str(lines(report / "findings")))

@@ -95,7 +95,8 @@ public final class AuditJob {
       return step.apply(file);
     } catch (UncheckedIOException e) {
       if (e.getCause() instanceof Child.Refusal refusal) {
-        return List.of(Inlay.JSON.createObjectNode().put("file", file).put("error", refusal.getMessage()));
+        String shown = Settings.withoutSecrets(file);
+        return List.of(Inlay.JSON.createObjectNode().put("file", shown).put("error", refusal.getMessage()));
       }
       throw e;
     }

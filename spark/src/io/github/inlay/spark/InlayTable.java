@@ -17,12 +17,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 record InlayTable(Settings settings, TableSchema types) implements SupportsRead {
   @Override
   public String name() {
-    // A query string may hold a signature, and names are shown in plans and logs.
-    return "inlay " + String.join(", ", settings.inputs().stream().map(InlayTable::withoutSecrets).toList());
-  }
-
-  private static String withoutSecrets(String input) {
-    return input.replaceFirst("^(https?://)([^/@]*@)?([^?]*).*", "$1$3");
+    return "inlay " + String.join(", ", settings.inputs().stream().map(Settings::withoutSecrets).toList());
   }
 
   @Override

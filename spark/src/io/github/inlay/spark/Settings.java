@@ -43,6 +43,11 @@ record Settings(
     return paths.stream().map(Settings::input).toList();
   }
 
+  /** Returns an input as plans, logs and reports may show it: a query string may hold a signature. */
+  static String withoutSecrets(String input) {
+    return input.replaceFirst("^(https?://)([^/@]*@)?([^?]*).*", "$1$3");
+  }
+
   /** Respells a Hadoop path for the command, so that it means the same in every working folder. */
   static String input(String path) {
     if (path.matches("(?s)(s3[an]?|https?)://.*")) {
