@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 // eachKind runs a test on a name in an empty folder, with each kind of draft.
@@ -18,20 +20,13 @@ func eachKind(t *testing.T, test func(t *testing.T, name string)) {
 	})
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func draft(t *testing.T, name string, replace bool) *File {
 	t.Helper()
 	f, err := Create(name, replace)
-	check(t, err)
+	testkit.Check(t, err)
 	t.Cleanup(f.Abort)
 	_, err = f.Write([]byte("new"))
-	check(t, err)
+	testkit.Check(t, err)
 	return f
 }
 
@@ -39,7 +34,7 @@ func draft(t *testing.T, name string, replace bool) *File {
 func expect(t *testing.T, name, content string) {
 	t.Helper()
 	got, err := os.ReadFile(name)
-	check(t, err)
+	testkit.Check(t, err)
 	if entries, _ := os.ReadDir(filepath.Dir(name)); string(got) != content || len(entries) != 1 {
 		t.Errorf("got %q among %v, want %q alone", got, entries, content)
 	}
@@ -51,7 +46,7 @@ func TestAppearsAtCommit(t *testing.T) {
 		if _, err := os.Stat(name); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("before Commit: %v", err)
 		}
-		check(t, f.Commit())
+		testkit.Check(t, f.Commit())
 		f.Abort()
 		expect(t, name, "new")
 	})
@@ -59,7 +54,7 @@ func TestAppearsAtCommit(t *testing.T) {
 
 func TestAbortKeepsTheOldFile(t *testing.T) {
 	eachKind(t, func(t *testing.T, name string) {
-		check(t, os.WriteFile(name, []byte("old"), 0o600))
+		testkit.Check(t, os.WriteFile(name, []byte("old"), 0o600))
 		f := draft(t, name, true)
 		if f.Abort(); f.Commit() == nil {
 			t.Error("Commit succeeds after Abort")
@@ -71,7 +66,7 @@ func TestAbortKeepsTheOldFile(t *testing.T) {
 func TestNeverReplacesUnasked(t *testing.T) {
 	eachKind(t, func(t *testing.T, name string) {
 		f := draft(t, name, false)
-		check(t, os.WriteFile(name, []byte("meanwhile"), 0o600))
+		testkit.Check(t, os.WriteFile(name, []byte("meanwhile"), 0o600))
 		if _, err := Create(name, false); !errors.Is(err, fs.ErrExist) {
 			t.Errorf("Create: %v", err)
 		}

@@ -88,12 +88,6 @@ func countLevels(histogram []int64, levels []byte, constant, n int) (highest int
 	return int(histogram[top] - before)
 }
 
-// AddBytes takes in one byte array.
-func (s *Summary) AddBytes(value []byte) {
-	s.UnencodedBytes += int64(len(value))
-	s.Bound(value)
-}
-
 // Bound widens the extremes to a value that is not a float, and counts nothing.
 func (s *Summary) Bound(value []byte) {
 	if s.Order != Unordered {

@@ -74,7 +74,7 @@ func TestTruncatedBoundsStillBound(t *testing.T) {
 				value = append(value, strings.Repeat(pieces[rng.IntN(len(pieces))], rng.IntN(40))...)
 			}
 			summary := NewSummary(p.Column)
-			summary.AddBytes(value)
+			summary.Bound(value)
 			s := p.Statistics(&summary)
 			if bytes.Compare(s.Min.V, value) > 0 || bytes.Compare(s.Max.V, value) < 0 ||
 				s.MinExact != format.Some(bytes.Equal(s.Min.V, value)) || s.MaxExact != format.Some(bytes.Equal(s.Max.V, value)) {

@@ -47,14 +47,14 @@ func expectNoFooter(t *testing.T, file []byte) {
 func TestFailedWriteEndsTheFile(t *testing.T) {
 	batch := batchOf(int64s(300, func(i int) int { return i }))
 	groups := inlay.RowGroupSize(100, 0)
-	size := len(must(tryWrite(batch.Schema(), []arrow.RecordBatch{batch, batch}, groups)))
+	size := len(testkit.Must(tryWrite(batch.Schema(), []arrow.RecordBatch{batch, batch}, groups)))
 	broken := errors.New("broken")
 	for room := size - 1; room >= 0; room -= 37 {
 		out, want := &failingWriter{room: room, err: broken}, broken
 		if room%5 == 0 {
 			out.err, want = nil, io.ErrShortWrite
 		}
-		w := must(inlay.NewWriter(out, batch.Schema(), groups, inlay.Concurrency(1+room%3)))
+		w := testkit.Must(inlay.NewWriter(out, batch.Schema(), groups, inlay.Concurrency(1+room%3)))
 		_, _ = w.Write(batch), w.Write(batch) // a careless caller
 		for _, err := range []error{w.Close(), w.Close(), w.Write(batch), w.Flush()} {
 			if !errors.Is(err, want) {
@@ -74,7 +74,7 @@ func TestFullDisk(t *testing.T) {
 	}
 	defer full.Close()
 	batch := batchOf(int64s(10, func(i int) int { return i }))
-	w := must(inlay.NewWriter(full, batch.Schema()))
+	w := testkit.Must(inlay.NewWriter(full, batch.Schema()))
 	if err := errors.Join(w.Write(batch), w.Close()); !errors.Is(err, syscall.ENOSPC) {
 		t.Errorf("got %v", err)
 	}
@@ -83,17 +83,17 @@ func TestFullDisk(t *testing.T) {
 func TestAbort(t *testing.T) {
 	batch := batchOf(int64s(100_000, func(i int) int { return i }))
 	var file bytes.Buffer
-	w := must(inlay.NewWriter(&file, batch.Schema(), inlay.RowGroupSize(30_000, 0), inlay.PageSize(500, 0), inlay.Concurrency(4)))
-	must(0, w.Write(batch))
+	w := testkit.Must(inlay.NewWriter(&file, batch.Schema(), inlay.RowGroupSize(30_000, 0), inlay.PageSize(500, 0), inlay.Concurrency(4)))
+	testkit.Must(0, w.Write(batch))
 	w.Abort()
 	expectError(t, w.Close(), "aborted")
 	expectNoFooter(t, file.Bytes())
 
 	file.Reset()
-	w = must(inlay.NewWriter(&file, batch.Schema()))
-	must(0, w.Close())
+	w = testkit.Must(inlay.NewWriter(&file, batch.Schema()))
+	testkit.Must(0, w.Close())
 	w.Abort()
-	must(0, w.Close())
+	testkit.Must(0, w.Close())
 	expectError(t, w.Write(batch), "closed")
 	expectRows(t, file.Bytes())
 }
@@ -120,8 +120,8 @@ func TestBadValuesNameTheirRowAndColumn(t *testing.T) {
 	} {
 		var file bytes.Buffer
 		batch := batchOf(values)
-		w := must(inlay.NewWriter(&file, batch.Schema(), inlay.RowGroupSize(4, 0)))
-		must(0, w.Write(batchOf(array.MakeArrayOfNull(memory.DefaultAllocator, values.DataType(), 10))))
+		w := testkit.Must(inlay.NewWriter(&file, batch.Schema(), inlay.RowGroupSize(4, 0)))
+		testkit.Must(0, w.Write(batchOf(array.MakeArrayOfNull(memory.DefaultAllocator, values.DataType(), 10))))
 		err := w.Write(batch)
 		if expectError(t, err, want); !errors.Is(w.Close(), err) {
 			t.Errorf("Close gives %v", w.Close())

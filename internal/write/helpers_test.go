@@ -23,14 +23,6 @@ func TestMain(m *testing.M) {
 	goleak.VerifyTestMain(m)
 }
 
-// must panics rather than take a *testing.T, so that it can wrap a call with two results.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // rounds returns how many random cases to try.
 func rounds(usual int) int {
 	if testing.Short() {
@@ -41,7 +33,7 @@ func rounds(usual int) int {
 
 func fromJSON(kind arrow.DataType, text string) arrow.Array {
 	values, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(text))
-	return must(values, err)
+	return testkit.Must(values, err)
 }
 
 // batchOf returns a batch with nullable columns named x, y and z.
@@ -117,7 +109,7 @@ func write(t testing.TB, batch arrow.RecordBatch, options ...inlay.WriteOption) 
 
 func read(t testing.TB, file []byte, options ...inlay.ScanOption) (*arrow.Schema, []arrow.RecordBatch) {
 	t.Helper()
-	f := must(inlay.NewFile(bytes.NewReader(file), int64(len(file))))
+	f := testkit.Must(inlay.NewFile(bytes.NewReader(file), int64(len(file))))
 	var batches []arrow.RecordBatch
 	for batch, err := range f.Scan(t.Context(), options...) {
 		if err != nil {
@@ -145,16 +137,16 @@ func expectError(t testing.TB, err error, want string) {
 }
 
 func inspect(file []byte) *column.File {
-	return must(scan.Open("", bytes.NewReader(file), int64(len(file)), scan.OpenOptions{})).File
+	return testkit.Must(scan.Open("", bytes.NewReader(file), int64(len(file)), scan.OpenOptions{})).File
 }
 
 func chunkOf(file []byte, group, leaf int) *column.Chunk {
-	return must(inspect(file).Group(group).Chunk(leaf))
+	return testkit.Must(inspect(file).Group(group).Chunk(leaf))
 }
 
 func headersOf(chunk *column.Chunk) (headers []format.PageHeader) {
 	for page, err := range chunk.Pages() {
-		headers = append(headers, must(page, err).Header)
+		headers = append(headers, testkit.Must(page, err).Header)
 	}
 	return headers
 }

@@ -60,7 +60,7 @@ func TestDictionaryOfOneEntryHasItsRunHeader(t *testing.T) {
 	file := write(t, batchOf(int64s(50, func(int) int { return 7 })), inlay.Compression(inlay.Uncompressed))
 	var body []byte
 	for page, err := range chunkOf(file, 0, 0).Pages() {
-		body = bytes.Clone(must(page, err).Body)
+		body = bytes.Clone(testkit.Must(page, err).Body)
 	}
 	levels, width, run := []byte{2, 0, 0, 0, 50 << 1, 1}, byte(0), byte(50<<1)
 	if want := append(levels, width, run); !bytes.Equal(body, want) {
@@ -118,13 +118,13 @@ func TestPagesAndRowGroupsKeepTheirBounds(t *testing.T) {
 	for range rounds(60) {
 		s := testkit.RandomSchema(rng)
 		pageRows, pageBytes, groupRows, groupBytes := 1+rng.IntN(200), 100+rng.IntN(2000), 1+rng.Int64N(900), 2000+rng.Int64N(30_000)
-		f := inspect(must(tryWrite(s, randomSlices(rng, testkit.RandomBatch(rng, s, 1000)),
+		f := inspect(testkit.Must(tryWrite(s, randomSlices(rng, testkit.RandomBatch(rng, s, 1000)),
 			inlay.PageSize(pageRows, pageBytes), inlay.RowGroupSize(groupRows, groupBytes), inlay.DataPageV2())))
 		const framing = 16 // run headers and bit widths
 		for g, group := range f.Footer.RowGroups {
 			var size int64
 			for leaf := range f.Schema.Columns {
-				for _, h := range headersOf(must(f.Group(g).Chunk(leaf))) {
+				for _, h := range headersOf(testkit.Must(f.Group(g).Chunk(leaf))) {
 					if size += int64(h.UncompressedSize - framing); int(h.NumRows) > pageRows || h.NumRows > 1 && int(h.UncompressedSize) > pageBytes+framing {
 						t.Fatalf("%+v exceeds %d rows or %d bytes", h, pageRows, pageBytes)
 					}
@@ -170,7 +170,7 @@ func TestInputIsFreeAfterWrite(t *testing.T) {
 		return batchOf(int64s(5000, func(i int) int { return i }), texts(5000, func(i int) string { return fmt.Sprint(i % 70) }))
 	}
 	var file bytes.Buffer
-	w := must(inlay.NewWriter(&file, fresh().Schema(), inlay.PageSize(700, 0)))
+	w := testkit.Must(inlay.NewWriter(&file, fresh().Schema(), inlay.PageSize(700, 0)))
 	for range 3 {
 		batch := fresh()
 		if err := w.Write(batch); err != nil {
@@ -200,7 +200,7 @@ func TestMemoryIsBoundedByTheRowGroup(t *testing.T) {
 		runtime.ReadMemStats(&memory)
 		return int64(memory.HeapAlloc)
 	}
-	before, w := held(), must(inlay.NewWriter(io.Discard, batch.Schema(), inlay.RowGroupSize(0, groupBytes)))
+	before, w := held(), testkit.Must(inlay.NewWriter(io.Discard, batch.Schema(), inlay.RowGroupSize(0, groupBytes)))
 	defer w.Abort()
 	for range 100 {
 		if err := w.Write(batch); err != nil {
@@ -215,15 +215,15 @@ func TestMemoryIsBoundedByTheRowGroup(t *testing.T) {
 func TestFlushEndsARowGroup(t *testing.T) {
 	var file bytes.Buffer
 	batch := batchOf(int64s(10, func(i int) int { return i }))
-	w := must(inlay.NewWriter(&file, batch.Schema()))
+	w := testkit.Must(inlay.NewWriter(&file, batch.Schema()))
 	for _, err := range []error{w.Flush(), w.Write(batch), w.Flush(), w.Flush()} {
-		must(0, err)
+		testkit.Must(0, err)
 	}
 	if written, buffered := w.Size(); written != int64(file.Len()) || buffered != 0 {
 		t.Errorf("Size is %d and %d, with %d bytes written", written, buffered, file.Len())
 	}
-	must(0, w.Write(batch))
-	must(0, w.Close())
+	testkit.Must(0, w.Write(batch))
+	testkit.Must(0, w.Close())
 	if got := len(inspect(file.Bytes()).Footer.RowGroups); got != 2 {
 		t.Errorf("got %d row groups", got)
 	}
@@ -245,7 +245,7 @@ func TestColumnOptionsWinAndReachNestedLeaves(t *testing.T) {
 func TestKeyValues(t *testing.T) {
 	metadata := arrow.NewMetadata([]string{"a", "b", schema.ArrowSchemaKey}, []string{"1", "2", "stale"})
 	s := arrow.NewSchema([]arrow.Field{{Name: "x", Type: arrow.BinaryTypes.LargeString}}, &metadata)
-	got, _ := read(t, must(tryWrite(s, nil, inlay.KeyValue("b", "3"), inlay.KeyValue("c", ""))))
+	got, _ := read(t, testkit.Must(tryWrite(s, nil, inlay.KeyValue("b", "3"), inlay.KeyValue("c", ""))))
 	if want := arrow.NewMetadata([]string{"a", "b", "c"}, []string{"1", "3", ""}); !got.Metadata().Equal(want) || !got.Equal(s) {
 		t.Errorf("got %v", got)
 	}
@@ -264,15 +264,15 @@ func TestRowGroupGrowsOnlyAsTheLastIsWritten(t *testing.T) {
 	batch := batchOf(int64s(batchRows, func(i int) int { return i }))
 	synctest.Test(t, func(t *testing.T) {
 		out := make(stalledWriter)
-		w := must(inlay.NewWriter(out, batch.Schema(), inlay.Concurrency(2), inlay.Encode(inlay.Plain),
+		w := testkit.Must(inlay.NewWriter(out, batch.Schema(), inlay.Concurrency(2), inlay.Encode(inlay.Plain),
 			inlay.Compression(inlay.Uncompressed), inlay.RowGroupSize(groupBatches*batchRows, 0)))
 		var taken atomic.Int32
 		go func() {
 			for range 3 * groupBatches {
-				must(0, w.Write(batch))
+				testkit.Must(0, w.Write(batch))
 				taken.Add(1)
 			}
-			must(0, w.Close())
+			testkit.Must(0, w.Close())
 		}()
 		synctest.Wait()
 		if got := taken.Load(); got <= groupBatches || got > groupBatches+2 {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/internal/schema"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 // The example of Melnik et al., "Dremel: Interactive Analysis of Web-Scale Datasets", figures 2 and 3.
@@ -23,20 +24,20 @@ func TestDremelExampleGetsItsPublishedLevels(t *testing.T) {
 			optional string Url;
 		}
 	}`
-	s := schema.New(must(schema.Parse(document)), schema.Options{}).Arrow()
+	s := schema.New(testkit.Must(schema.Parse(document)), schema.Options{}).Arrow()
 	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, s, strings.NewReader(`[
 		{"DocId": 10, "Links": {"Backward": [], "Forward": [20, 40, 60]}, "Name": [
 			{"Language": [{"Code": "en-us", "Country": "us"}, {"Code": "en"}], "Url": "http://A"},
 			{"Language": [], "Url": "http://B"}, {"Language": [{"Code": "en-gb", "Country": "gb"}]}]},
 		{"DocId": 20, "Links": {"Backward": [10, 30], "Forward": [80]}, "Name": [{"Language": [], "Url": "http://C"}]}]`))
-	file := write(t, must(batch, err), inlay.Message(document))
+	file := write(t, testkit.Must(batch, err), inlay.Message(document))
 	expectRows(t, file, batch)
 	for leaf, want := range map[int]string{
 		1: "[0 0 1] [1 2 2]", 2: "[0 1 1 0] [2 2 2 2]", 3: "[0 2 1 1 0] [2 2 1 2 1]", 4: "[0 2 1 1 0] [3 2 1 3 1]", 5: "[0 1 1 0] [2 2 1 2]",
 	} {
 		chunk, got := chunkOf(file, 0, leaf), ""
 		for page, err := range chunk.Pages() {
-			entries := must(chunk.NewInspector().Decode(must(page, err)))
+			entries := testkit.Must(chunk.NewInspector().Decode(testkit.Must(page, err)))
 			got += fmt.Sprintf("%d %d", entries.Rep, entries.Def)
 		}
 		if got != want {
@@ -69,7 +70,7 @@ func TestMessageChoosesHowValuesAreStored(t *testing.T) {
 				c[1] = c[0]
 			}
 			expectRows(t, file, batchOf(c[1]))
-			if got := schema.Format(inspect(file).Schema.Root.Node); got != schema.Format(must(schema.Parse(message))) {
+			if got := schema.Format(inspect(file).Schema.Root.Node); got != schema.Format(testkit.Must(schema.Parse(message))) {
 				t.Errorf("got %s", got)
 			}
 		})

@@ -55,10 +55,10 @@ func entriesOf(file []byte) (lines []any) {
 	f := inspect(file)
 	for g := range f.Footer.RowGroups {
 		for leaf, c := range f.Schema.Columns {
-			chunk := must(f.Group(g).Chunk(leaf))
+			chunk := testkit.Must(f.Group(g).Chunk(leaf))
 			inspector := chunk.NewInspector()
 			for page, err := range chunk.Pages() {
-				entries := must(inspector.Decode(must(page, err)))
+				entries := testkit.Must(inspector.Decode(testkit.Must(page, err)))
 				if !page.Header.Type.IsData() {
 					continue
 				}
@@ -108,7 +108,7 @@ func TestArrowGoReadsOurFiles(t *testing.T) {
 func TestParquetGoReadsOurFiles(t *testing.T) {
 	for i, s := range samples(t, codecs...) {
 		var got []any
-		for _, group := range must(parquet.OpenFile(bytes.NewReader(s.file), int64(len(s.file)))).RowGroups() {
+		for _, group := range testkit.Must(parquet.OpenFile(bytes.NewReader(s.file), int64(len(s.file)))).RowGroups() {
 			for _, chunk := range group.ColumnChunks() {
 				values, buffer := parquet.NewColumnChunkValueReader(chunk), make([]parquet.Value, 100)
 				for err := error(nil); !errors.Is(err, io.EOF); {
@@ -120,7 +120,7 @@ func TestParquetGoReadsOurFiles(t *testing.T) {
 						got = append(got, fmt.Sprintf("%d %d %x", value.RepetitionLevel(), value.DefinitionLevel(), value.Bytes()))
 					}
 				}
-				must(0, values.Close())
+				testkit.Must(0, values.Close())
 			}
 		}
 		if diff := testkit.Diff(entriesOf(s.file), got); diff != "" {
@@ -133,7 +133,7 @@ func save(t *testing.T, files ...[]byte) (names []string) {
 	folder := t.TempDir()
 	for i, file := range files {
 		names = append(names, filepath.Join(folder, fmt.Sprintf("%d.parquet", i)))
-		must(0, os.WriteFile(names[i], file, 0o600))
+		testkit.Must(0, os.WriteFile(names[i], file, 0o600))
 	}
 	return names
 }
@@ -143,11 +143,11 @@ func parquetJava(t *testing.T, job string, files ...[]byte) (lines []any) {
 	home := os.Getenv("SPARK_HOME")
 	if home == "" {
 		python := filepath.Join(filepath.Dir(testkit.Tool(t, "spark-submit")), "python")
-		home = strings.TrimSpace(string(must(exec.Command(python, "-c", "import pyspark; print(pyspark.__path__[0])").Output())))
+		home = strings.TrimSpace(string(testkit.Must(exec.Command(python, "-c", "import pyspark; print(pyspark.__path__[0])").Output())))
 	}
 	var jars []string
 	for _, name := range []string{"parquet-", "hadoop-client-", "slf4j-api-", "snappy-", "zstd-", "aircompressor-", "jts-", "commons-"} {
-		jars = append(jars, must(filepath.Glob(filepath.Join(home, "jars", name+"*.jar")))...)
+		jars = append(jars, testkit.Must(filepath.Glob(filepath.Join(home, "jars", name+"*.jar")))...)
 	}
 	classPath := strings.Join(jars, string(filepath.ListSeparator))
 	var messages bytes.Buffer
@@ -208,7 +208,7 @@ func TestPythonEnginesReadOurFiles(t *testing.T) {
 	for _, s := range samples(t, codecs...) {
 		var stream bytes.Buffer
 		w := ipc.NewWriter(&stream, ipc.WithSchema(s.batch.Schema()))
-		must(0, errors.Join(w.Write(s.batch), w.Close()))
+		testkit.Must(0, errors.Join(w.Write(s.batch), w.Close()))
 		files = append(files, s.file, write(t, s.batch), stream.Bytes())
 	}
 	testkit.Python(t, append([]string{filepath.Join("testdata", "peers.py")}, save(t, files...)...)...)

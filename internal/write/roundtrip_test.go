@@ -56,7 +56,7 @@ func TestRandomSchemasSurviveEveryEncoding(t *testing.T) {
 				options = append(options, inlay.Encode(inlay.Encoding(engine.Encodings[turn])))
 			}
 			batches := randomSlices(rng, testkit.RandomBatch(rng, s, rng.IntN(300)))
-			file := must(tryWrite(s, batches, options...))
+			file := testkit.Must(tryWrite(s, batches, options...))
 			expectRows(t, file, batches...)
 			if got, _ := read(t, file); !got.Equal(s) {
 				t.Errorf("got %v, want %v", got, s)
@@ -80,7 +80,7 @@ func TestEveryEncodingIsUsedWhereItSuits(t *testing.T) {
 				expectError(t, err, "does not suit")
 				continue
 			}
-			expectRows(t, must(file, err), batch)
+			expectRows(t, testkit.Must(file, err), batch)
 			if headers := headersOf(chunkOf(file, 0, 0)); headers[len(headers)-1].Encoding != encoding {
 				t.Errorf("%v in %v: got %+v", kind, encoding, headers)
 			}
@@ -228,16 +228,16 @@ func TestDictionariesMayChangeBetweenBatches(t *testing.T) {
 		batches = append(batches, batchOf(array.NewDictionaryArray(kind,
 			numbers(kind.IndexType, 500, func(i int) int8 { return int8(i % 100) }), texts(100, func(i int) string { return fmt.Sprint(b, i) }))))
 	}
-	file := must(tryWrite(batches[0].Schema(), batches))
+	file := testkit.Must(tryWrite(batches[0].Schema(), batches))
 	expectRows(t, file, batches...)
-	if got, _ := read(t, must(tryWrite(batches[0].Schema(), batches, inlay.RowGroupSize(500, 0)))); !got.Equal(batches[0].Schema()) {
+	if got, _ := read(t, testkit.Must(tryWrite(batches[0].Schema(), batches, inlay.RowGroupSize(500, 0)))); !got.Equal(batches[0].Schema()) {
 		t.Errorf("indices that are wide enough become %v", got)
 	}
 }
 
 func TestFilesWithoutRowsOrColumns(t *testing.T) {
 	s := batchOf(array.NewNull(0)).Schema()
-	if f := inspect(must(tryWrite(s, nil))); f.Rows != 0 || len(f.Footer.RowGroups) != 0 || !f.Schema.Arrow().Equal(s) {
+	if f := inspect(testkit.Must(tryWrite(s, nil))); f.Rows != 0 || len(f.Footer.RowGroups) != 0 || !f.Schema.Arrow().Equal(s) {
 		t.Errorf("got %+v", f.Footer)
 	}
 	if f := inspect(write(t, array.NewRecordBatch(arrow.NewSchema(nil, nil), nil, 5))); f.Rows != 5 {
@@ -247,15 +247,15 @@ func TestFilesWithoutRowsOrColumns(t *testing.T) {
 
 func TestCorpusSurvivesARewrite(t *testing.T) {
 	root := testkit.Corpus(t, ".")
-	names := slices.Concat(must(filepath.Glob(root+"/*/*.parquet")), must(filepath.Glob(root+"/*/*/*.parquet")))
+	names := slices.Concat(testkit.Must(filepath.Glob(root+"/*/*.parquet")), testkit.Must(filepath.Glob(root+"/*/*/*.parquet")))
 	for i, name := range names {
 		if strings.Contains(name, "corrupt") || strings.Contains(name, "large") || testing.Short() && i%8 > 0 {
 			continue
 		}
 		t.Run(filepath.Base(name), func(t *testing.T) {
-			original := must(os.ReadFile(name))
+			original := testkit.Must(os.ReadFile(name))
 			s, batches := read(t, original, inlay.Limit(300))
-			file := must(tryWrite(s, batches))
+			file := testkit.Must(tryWrite(s, batches))
 			expectRows(t, file, batches...)
 			before, after := inspect(original).Schema, inspect(file).Schema
 			if !after.Metadata.Equal(before.Metadata) {

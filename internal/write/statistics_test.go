@@ -78,7 +78,7 @@ func checkClaims(t *testing.T, file []byte) {
 	f := inspect(file)
 	for g := range f.Footer.RowGroups {
 		for leaf, order := range f.Footer.ColumnOrders {
-			checkChunk(t, must(f.Group(g).Chunk(leaf)), order == format.IEEE754TotalOrder)
+			checkChunk(t, testkit.Must(f.Group(g).Chunk(leaf)), order == format.IEEE754TotalOrder)
 		}
 	}
 }
@@ -90,15 +90,15 @@ func checkChunk(t *testing.T, chunk *column.Chunk, totalOrder bool) {
 			t.Errorf("%v: %s is %v, want %v", c, what, got, want)
 		}
 	}
-	offsets, index, inspector := must(chunk.OffsetIndex()), must(chunk.ColumnIndex()), chunk.NewInspector()
+	offsets, index, inspector := testkit.Must(chunk.OffsetIndex()), testkit.Must(chunk.ColumnIndex()), chunk.NewInspector()
 	var total facts
 	var n int
 	var rows, compressed, uncompressed int64
 	for page, err := range chunk.Pages() {
-		h := must(page, err).Header
+		h := testkit.Must(page, err).Header
 		equal("the checksum", h.CRC.Set && page.Verify() == nil, true)
 		compressed, uncompressed = compressed+int64(page.HeaderSize)+int64(h.CompressedSize), uncompressed+int64(page.HeaderSize)+int64(h.UncompressedSize)
-		entries := must(inspector.Decode(page))
+		entries := testkit.Must(inspector.Decode(page))
 		if !h.Type.IsData() {
 			continue
 		}
@@ -140,7 +140,7 @@ func checkChunk(t *testing.T, chunk *column.Chunk, totalOrder bool) {
 		equal("the histogram", meta.SizeStatistics.V.DefHistogram, total.def)
 	}
 	if meta.BloomFilterOffset.Set {
-		filter := must(must(bloom.Open(meta, chunk.Group.File.Size, chunk.Read)).Whole())
+		filter := testkit.Must(testkit.Must(bloom.Open(meta, chunk.Group.File.Size, chunk.Read)).Whole())
 		equal("missing from the bloom filter", slices.IndexFunc(total.values, func(v []byte) bool { return !filter.Contains(bloom.Hash(v)) }), -1)
 	}
 }
@@ -173,7 +173,7 @@ func TestFloatBounds(t *testing.T) {
 }
 
 func TestStatisticsMatchTheFormatsReferenceFile(t *testing.T) {
-	reference := must(os.ReadFile(testkit.Corpus(t, "apache/floating_orders_nan_count.parquet")))
+	reference := testkit.Must(os.ReadFile(testkit.Corpus(t, "apache/floating_orders_nan_count.parquet")))
 	s, batches := read(t, reference)
 	options := []inlay.WriteOption{inlay.RowGroupSize(10, 0)}
 	for _, name := range []string{"float", "double", "float16"} {
@@ -183,17 +183,17 @@ func TestStatisticsMatchTheFormatsReferenceFile(t *testing.T) {
 		f := inspect(file)
 		for g := range f.Footer.RowGroups {
 			for leaf, order := range f.Footer.ColumnOrders {
-				chunk := must(f.Group(g).Chunk(leaf))
+				chunk := testkit.Must(f.Group(g).Chunk(leaf))
 				s := chunk.Meta.Statistics.V
 				lines = append(lines, fmt.Sprint(order, s.Min, s.Max, s.NullCount, s.NaNCount))
-				if x := must(chunk.ColumnIndex()); x != nil {
+				if x := testkit.Must(chunk.ColumnIndex()); x != nil {
 					lines = append(lines, fmt.Sprint(x.NullPages, x.Mins, x.Maxes, x.NullCounts, x.NaNCounts))
 				}
 			}
 		}
 		return lines
 	}
-	if diff := testkit.Diff(describe(reference), describe(must(tryWrite(s, batches, options...)))); diff != "" {
+	if diff := testkit.Diff(describe(reference), describe(testkit.Must(tryWrite(s, batches, options...)))); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -227,7 +227,7 @@ func TestWithoutBoundsKeepsCounts(t *testing.T) {
 	for leaf := range 2 {
 		chunk := chunkOf(file, 0, leaf)
 		if s := chunk.Meta.Statistics.V; s.Min.Set || s.Max.Set || s.NullCount.V+s.NaNCount.V != 1 ||
-			must(chunk.ColumnIndex()) != nil || must(chunk.OffsetIndex()) == nil {
+			testkit.Must(chunk.ColumnIndex()) != nil || testkit.Must(chunk.OffsetIndex()) == nil {
 			t.Errorf("got %+v", chunk.Meta)
 		}
 	}
@@ -254,7 +254,7 @@ func TestBloomFilterHoldsWhatEqualsItsFloats(t *testing.T) {
 		batch := batchOf(assemble(kind, 2, nil, nil, slices.Concat(plain(0), plain(1))))
 		for _, encoding := range []inlay.Encoding{inlay.Plain, inlay.RLEDictionary} {
 			chunk := chunkOf(write(t, batch, inlay.BloomFilter(0.001), inlay.Encode(encoding)), 0, 0)
-			filter := must(must(bloom.Open(chunk.Meta, chunk.Group.File.Size, chunk.Read)).Whole())
+			filter := testkit.Must(testkit.Must(bloom.Open(chunk.Meta, chunk.Group.File.Size, chunk.Read)).Whole())
 			for i := range bits {
 				if !filter.Contains(bloom.Hash(plain(i))) {
 					t.Errorf("%v, %v: the filter lacks %#x", kind, encoding, bits[i])
