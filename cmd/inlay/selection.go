@@ -83,15 +83,21 @@ func (s *selectionFlags) open(ctx context.Context, names []string) (table, *scan
 			return nil, nil, err
 		}
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(streamingGCPercent)
-	}
+	collectEarly(input)
 	return input, &options, nil
 }
 
-// streamingGCPercent keeps a long run from growing into the collector's usual headroom.
-// The heap is then buffers without pointers, so collecting often costs little.
-const streamingGCPercent = 10
+// collectEarly keeps a long run from growing into the collector's usual headroom. The heap is buffers
+// without pointers, so collecting often costs little. Parsing other formats leaves more garbage, and gets more room.
+func collectEarly(input table) {
+	percent := 10
+	if _, parsed := input.(*streamTable); parsed {
+		percent = 20
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
+}
 
 // filter parses --where, which has to wait until --max-filter-depth is known.
 func (s *selectionFlags) filter() (all expr.Tree, err error) {
