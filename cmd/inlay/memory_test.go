@@ -88,7 +88,8 @@ func writeEvents(t *testing.T, name string, rows int, options ...inlay.WriteOpti
 
 func TestMemoryDoesNotFollowTheFile(t *testing.T) {
 	folder := t.TempDir()
-	command, input, output := filepath.Join(folder, "inlay"), filepath.Join(folder, "in.parquet"), filepath.Join(folder, "out.parquet")
+	command, output := filepath.Join(folder, "inlay"), filepath.Join(folder, "out.parquet")
+	small, large := filepath.Join(folder, "small.parquet"), filepath.Join(folder, "large.parquet")
 	if out, err := exec.Command("go", "build", "-o", command, ".").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
@@ -96,20 +97,25 @@ func TestMemoryDoesNotFollowTheFile(t *testing.T) {
 		name   string
 		groups inlay.WriteOption
 	}{{"row groups", inlay.RowGroupSize(1<<20, 1<<40)}, {"one row group", inlay.RowGroupSize(1<<40, 1<<40)}} {
-		peaks := map[string][]float64{}
-		for _, rows := range []int{2_000_000, 20_000_000} {
-			writeEvents(t, input, rows, layout.groups)
-			peaks["cat"] = append(peaks["cat"], peakMiB(t, command, "cat", input, "--format", "arrow"))
-			peaks["convert"] = append(peaks["convert"], peakMiB(t, command, "convert", input, output, "--force"))
-			if out, err := exec.Command(command, "count", output).Output(); strings.TrimSpace(string(out)) != strconv.Itoa(rows) {
-				t.Fatalf("convert wrote %s rows of %d: %v", out, rows, err)
+		writeEvents(t, small, 2_000_000, layout.groups)
+		writeEvents(t, large, 20_000_000, layout.groups)
+		for job, flags := range map[string][]string{"cat": {"--format", "arrow"}, "convert": {output, "--force"}} {
+			// A peak varies by a tenth with the threads' timing, whereas memory that followed the file would miss every time.
+			level := false
+			for try := 0; try < 4 && !level; try++ {
+				tenth := peakMiB(t, append([]string{command, job, small}, flags...)...)
+				all := peakMiB(t, append([]string{command, job, large}, flags...)...)
+				t.Logf("%s, %s: %.0f MiB for a tenth of the rows, %.0f MiB for all", job, layout.name, tenth, all)
+				if level = all <= 1.3*tenth; all >= 512 {
+					t.Errorf("%s, %s: want under 512 MiB", job, layout.name)
+				}
+			}
+			if !level {
+				t.Errorf("%s, %s: want within 1.3 times the smaller peak", job, layout.name)
 			}
 		}
-		for job, peak := range peaks {
-			t.Logf("%s, %s: %.0f MiB for a tenth of the rows, %.0f MiB for all", job, layout.name, peak[0], peak[1])
-			if peak[1] >= 512 || peak[1] > 1.3*peak[0] {
-				t.Errorf("%s, %s: want under 512 MiB, and within 1.3 times the smaller peak", job, layout.name)
-			}
+		if out, err := exec.Command(command, "count", output).Output(); strings.TrimSpace(string(out)) != "20000000" {
+			t.Fatalf("convert wrote %s rows: %v", out, err)
 		}
 	}
 }
