@@ -36,7 +36,7 @@ def read_polars(path: str, columns: list[str], tests: list[Test]) -> Job:
     def job() -> int:
         frame = pl.scan_parquet(path)
         frame = frame.filter(*map(condition, tests)) if tests else frame
-        return (frame.select(columns) if columns else frame).collect().height
+        return int((frame.select(columns) if columns else frame).collect().height)
 
     return job
 
