@@ -49,7 +49,7 @@ func Limit(rows int64) ScanOption {
 	return checked("Limit", rows, 0, func(o *scan.Options) { o.Limit = format.Some(rows) })
 }
 
-// BatchSize sets the most top-level rows of a batch. The default is 65,536, or fewer for very wide rows.
+// BatchSize sets the most top-level rows of a batch. The default is 65,536, or fewer for wide rows.
 // A batch is shorter at the end of a row group, after a filter or mask, and where strings are very long.
 // It never has more than 2^26 rows.
 func BatchSize(rows int) ScanOption {

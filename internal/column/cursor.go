@@ -23,7 +23,7 @@ type Cursor struct {
 	chunk   *Chunk
 	form    form
 	flat    bool
-	InOrder bool
+	inOrder bool
 
 	pager   pager
 	page    dataPage
@@ -38,7 +38,7 @@ func (c *Chunk) NewCursor() (*Cursor, error) {
 	if err := c.CheckCount(); err != nil {
 		return nil, err
 	}
-	cursor := &Cursor{chunk: c, form: formOf(c.Column), flat: c.Column.MaxRep == 0, InOrder: c.InOrder(),
+	cursor := &Cursor{chunk: c, form: formOf(c.Column), flat: c.Column.MaxRep == 0, inOrder: c.InOrder(),
 		pager: c.newPager(), run: newLevelRun(c.Column, c.Meta.NumValues)}
 	cursor.page.pager = &cursor.pager
 	cursor.page.dictionary = func() (int, bool, error) {
@@ -109,7 +109,7 @@ func (c *Cursor) skipTo(row int64) error {
 	if c.flat {
 		inSight += int64(c.page.left)
 	}
-	if row > c.row && row-c.row >= inSight && !c.InOrder {
+	if row > c.row && row-c.row >= inSight && !c.inOrder {
 		number, page, err := c.chunk.landmark(row)
 		if c.index = c.chunk.index.Load(); err != nil {
 			return err
@@ -185,7 +185,7 @@ func (c *Cursor) fill(unwanted int64) error {
 	if err == nil && mustStartRow && !c.flat && c.run.Rep[0] != 0 {
 		err = fault.Corrupt("the page must start a row, but has the repetition level %d", c.run.Rep[0])
 	}
-	if err == nil && c.InOrder && c.run.valuesUntil(c.run.Count) > 0 {
+	if err == nil && c.inOrder && c.run.valuesUntil(c.run.Count) > 0 {
 		err = c.page.openValues() // for the next page's sake
 	}
 	return err
@@ -211,7 +211,7 @@ func (c *Cursor) nextPage(unwanted int64) error {
 	if err := c.checkPlace(page, entries); err != nil {
 		return err
 	}
-	if c.entries += entries; c.flat && c.row+entries <= unwanted && !c.InOrder {
+	if c.entries += entries; c.flat && c.row+entries <= unwanted && !c.inOrder {
 		c.row += entries
 		return nil
 	}
