@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/inlay-go/inlay/internal/column"
+	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/kernel"
 )
 
@@ -36,8 +37,9 @@ func (f *File) Scan(ctx context.Context, o *Options) iter.Seq2[arrow.RecordBatch
 
 // Count returns the number of rows that Scan would yield.
 func (f *File) Count(ctx context.Context, o *Options) (count int64, err error) {
-	if _, err := f.newPlan(o); err != nil { // a selection that is wrong is refused, although it is not used
-		return 0, err
+	// A selection that is wrong is refused, although it is not used.
+	if _, err := Project(f.Schema, o); err != nil && o.Err == nil {
+		return 0, fault.InFile(err, f.Name)
 	}
 	bare := *o
 	bare.Columns, bare.BatchSize = []int{}, 0
