@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -43,7 +44,7 @@ func randomFields(rng *rand.Rand, count, depth int) []arrow.Field {
 }
 
 func randomField(rng *rand.Rand, name string, depth int) arrow.Field {
-	field := arrow.Field{Name: name, Nullable: rng.IntN(3) > 0, Type: pick(rng, LeafTypes)}
+	field := arrow.Field{Name: name, Nullable: rng.IntN(3) > 0, Type: Pick(rng, LeafTypes...)}
 	switch kind := rng.IntN(8); {
 	case depth == 0:
 	case kind == 0:
@@ -51,13 +52,29 @@ func randomField(rng *rand.Rand, name string, depth int) arrow.Field {
 	case kind <= 2:
 		field.Type = arrow.ListOfField(randomField(rng, "element", depth-1))
 	case kind == 3:
-		key := arrow.Field{Name: "key", Type: pick(rng, []arrow.DataType{arrow.BinaryTypes.String, arrow.PrimitiveTypes.Int32})}
+		key := arrow.Field{Name: "key", Type: Pick[arrow.DataType](rng, arrow.BinaryTypes.String, arrow.PrimitiveTypes.Int32)}
 		field.Type = arrow.MapOfFields(key, randomField(rng, "value", depth-1))
 	}
 	return field
 }
 
-func pick[T any](rng *rand.Rand, choices []T) T { return choices[rng.IntN(len(choices))] }
+// Pick returns one of the choices.
+func Pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
+
+// Rounds returns how often a property test runs: as usual, or an eighth of that under -short.
+func Rounds(usual int) uint64 {
+	if testing.Short() {
+		return uint64(usual+7) / 8
+	}
+	return uint64(usual)
+}
+
+// Noise returns bytes that do not compress.
+func Noise(size int, seed byte) []byte {
+	b := make([]byte, size)
+	Must(rand.NewChaCha8([32]byte{seed}).Read(b))
+	return b
+}
 
 // RandomBatch returns rows of a schema, which may also have large, view and fixed-size types. Columns
 // differ in their share of nulls and of repeated values. Floats include NaNs with payloads and both zeros.
@@ -80,7 +97,7 @@ func randomBits(rng *rand.Rand, n int, share float64) []byte {
 func randomData(rng *rand.Rand, field arrow.Field, n int) arrow.ArrayData {
 	present := 1.0
 	if field.Nullable {
-		present = pick(rng, []float64{1, 1, 0.98, 0.8, 0.8, 0.4, 0.4, 0})
+		present = Pick(rng, 1, 1, 0.98, 0.8, 0.8, 0.4, 0.4, 0)
 	}
 	valid := randomBits(rng, n, present)
 	buffers, children := []*memory.Buffer{memory.NewBufferBytes(valid)}, []arrow.ArrayData(nil)
@@ -92,7 +109,7 @@ func randomData(rng *rand.Rand, field arrow.Field, n int) arrow.ArrayData {
 	case *arrow.FixedSizeListType:
 		children = append(children, randomData(rng, kind.ElemField(), n*int(kind.Len())))
 	case arrow.ListLikeType:
-		offsets, longest := make([]int64, n+1), pick(rng, []int{1, 3, 3, 6})
+		offsets, longest := make([]int64, n+1), Pick(rng, 1, 3, 3, 6)
 		for i := range n {
 			if offsets[i+1] = offsets[i]; bitutil.BitIsSet(valid, i) {
 				offsets[i+1] += int64(rng.IntN(longest + 1))
@@ -124,7 +141,7 @@ func offsetBuffer(offsets []int64, large bool) *memory.Buffer {
 
 // repeating draws n values from a stock of random size, at times in runs.
 func repeating(rng *rand.Rand, n int, draw func() []byte) [][]byte {
-	stock, sticky := pick(rng, []int{1, 3, 40, n}), pick(rng, []float64{0, 0, 0.95})
+	stock, sticky := Pick(rng, 1, 3, 40, n), Pick(rng, 0, 0, 0.95)
 	values := make([][]byte, n)
 	for i := range values {
 		switch {
@@ -147,8 +164,8 @@ func randomStrings(rng *rand.Rand, kind arrow.BinaryDataType, n int) []*memory.B
 	builder := array.NewBuilder(memory.DefaultAllocator, kind)
 	for _, value := range repeating(rng, n, func() []byte {
 		var text strings.Builder
-		for range rng.IntN(pick(rng, []int{3, 8, 40})) {
-			text.WriteString(pick(rng, pieces))
+		for range rng.IntN(Pick(rng, 3, 8, 40)) {
+			text.WriteString(Pick(rng, pieces...))
 		}
 		return []byte(text.String())
 	}) {
@@ -177,7 +194,7 @@ func randomFixed(rng *rand.Rand, kind arrow.FixedWidthDataType) []byte {
 	case *arrow.Float16Type, *arrow.Float32Type, *arrow.Float64Type:
 		word = randomFloat(rng, kind.BitWidth())
 	default:
-		word = uint64(int64(word) >> pick(rng, []int{0, 30, 50, 60}))
+		word = uint64(int64(word) >> Pick(rng, 0, 30, 50, 60))
 	}
 	words := []uint64{word}
 	for len(words)*8 < kind.Bytes() {
@@ -202,8 +219,8 @@ func randomFloat(rng *rand.Rand, width int) uint64 {
 }
 
 func randomDecimal(rng *rand.Rand, precision, width int) []byte {
-	digits := []byte(pick(rng, []string{"0", "-0"}))
-	for range pick(rng, []int{1, min(3, precision), precision}) {
+	digits := []byte(Pick(rng, "0", "-0"))
+	for range Pick(rng, 1, min(3, precision), precision) {
 		digits = append(digits, byte('0'+rng.IntN(10)))
 	}
 	value, _ := new(big.Int).SetString(string(digits), 10)
