@@ -24,8 +24,8 @@ func (s Step) Column() string { return s.step.Column }
 // Page returns the data page's index in its chunk, if the step is a page.
 func (s Step) Page() (int, bool) { return s.step.Page, s.step.Page >= 0 }
 
-// Rows returns the rows that it covers, counted in the file: from start up to, not including, end.
-func (s Step) Rows() (start, end int64) { return s.step.FirstRow, s.step.FirstRow + s.step.Rows }
+// RowRange returns the step's rows in the file, as the scan option [RowRange] takes them.
+func (s Step) RowRange() (start, end int64) { return s.step.FirstRow, s.step.FirstRow + s.step.Rows }
 
 // Bytes returns the stored bytes that are read, and those that skipping saves.
 func (s Step) Bytes() (read, saved int64) { return s.step.BytesRead, s.step.Bytes - s.step.BytesRead }

@@ -54,7 +54,7 @@ func (e Encoding) String() string { return format.Encoding(e).String() }
 
 // Column applies options to the columns at and below a path, which is spelled as in [Select]. They win over
 // those for the whole file. It takes [Compression], [CompressionLevel], [Encode], [PageSize], [BloomFilter],
-// [TotalOrderStatistics] and [WithoutBounds]. An option that suits none of those columns is an error.
+// [TotalOrderStatistics] and [NoBounds]. An option that suits none of those columns is an error.
 func Column(path string, options ...WriteOption) WriteOption {
 	return writeOption(func(o *write.Options) {
 		inner := write.Gather(options)
@@ -128,9 +128,9 @@ func TotalOrderStatistics() WriteOption {
 	return writeOption(func(o *write.Options) { o.TotalOrder = format.Some(true) })
 }
 
-// WithoutBounds leaves out minimums, maximums and the column index, which copy values into the metadata.
+// NoBounds leaves out minimums, maximums and the column index, which copy values into the metadata.
 // Counts and the offset index remain.
-func WithoutBounds() WriteOption {
+func NoBounds() WriteOption {
 	return writeOption(func(o *write.Options) { o.Statistics = format.Some(false) })
 }
 

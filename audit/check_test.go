@@ -110,7 +110,7 @@ func TestPlantedFaults(t *testing.T) {
 		{"rows of the file", ints, func(c *chunkParts) { c.footer.NumRows = 0 }, "wrong-count", nil},
 		{"unequal lists in an index", ints, func(c *chunkParts) { c.index.Mins = c.index.Mins[1:] }, "wrong-count", nil},
 		{"only dictionary pages", ints, func(c *chunkParts) { c.EncodingStats[0].Encoding = format.RLEDictionary }, "wrong-count", nil},
-		{"empty bloom filter", oneColumn(t, "x", int64s, `[7, 8, 7]`, inlay.BloomFilter(0.01), inlay.WithoutBounds()), func(c *chunkParts) {
+		{"empty bloom filter", oneColumn(t, "x", int64s, `[7, 8, 7]`, inlay.BloomFilter(0.01), inlay.NoBounds()), func(c *chunkParts) {
 			clear(c.file[c.BloomFilterOffset.V+int64(c.BloomFilterLength.V)-bloom.BlockSize:][:bloom.BlockSize])
 		}, "bloom-miss: x = 7 (2)", nil},
 		{"misplaced bloom filter", ints, func(c *chunkParts) { c.BloomFilterOffset.V = 1 << 40 }, "wrong-offsets", nil},

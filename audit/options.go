@@ -63,10 +63,9 @@ func gather[O applier](options []O) *settings {
 // Quick reads the footer alone, and reports the float columns that may hide NaNs as [NaNRisk].
 func Quick() CheckOption { return option(func(s *settings) { s.Quick = true }) }
 
-// TotalOrder gives the float columns at and below some paths statistics in IEEE 754 total order; with
-// no paths, every float column. They then keep bounds beside NaNs, which only readers that know this
-// order use correctly.
-func TotalOrder(paths ...string) RepairOption {
+// TotalOrderStatistics is [inlay.TotalOrderStatistics] for the float columns at and below some paths, or
+// with no paths for all. They then keep bounds beside NaNs, which only readers that know this order use correctly.
+func TotalOrderStatistics(paths ...string) RepairOption {
 	return option(func(s *settings) {
 		s.TotalOrder, s.AllTotalOrder = append(s.TotalOrder, paths...), s.AllTotalOrder || len(paths) == 0
 	})

@@ -77,7 +77,7 @@ func TestTotalOrder(t *testing.T) {
 	if _, notes := repaired(t, file); len(notes) != 1 || !strings.Contains(notes[0], "NaNs") {
 		t.Errorf("notes: %q", notes)
 	}
-	for _, option := range []audit.RepairOption{audit.TotalOrder("x"), audit.TotalOrder()} {
+	for _, option := range []audit.RepairOption{audit.TotalOrderStatistics("x"), audit.TotalOrderStatistics()} {
 		output, notes := repaired(t, file, option)
 		c := firstChunk(output)
 		if open(output).Footer.ColumnOrders[0] != format.IEEE754TotalOrder || !c.ColumnIndexOffset.Set ||
@@ -87,7 +87,7 @@ func TestTotalOrder(t *testing.T) {
 	}
 	file = oneColumn(t, "n", int64s, `[1]`)
 	for path, want := range map[string]string{"n": "for floats", "nn": "did you mean n"} {
-		_, err := audit.Repair(t.Context(), io.Discard, bytes.NewReader(file), int64(len(file)), audit.TotalOrder(path))
+		_, err := audit.Repair(t.Context(), io.Discard, bytes.NewReader(file), int64(len(file)), audit.TotalOrderStatistics(path))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", path, err, want)
 		}

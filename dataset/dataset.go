@@ -42,8 +42,8 @@ var ErrChanged = remote.ErrChanged
 // An input is a file, a folder with all that is below it, or a glob with *, ?, [a-z] and **, on disk
 // or in S3; or it is the HTTP URL of a file. Names that start with _ or . are passed over. Rows come
 // in the order of the inputs, and for each input in the byte order of the paths.
-func Open(ctx context.Context, inputs []string, options ...Option) (*Dataset, error) {
-	s, err := gather(options, Option.ApplyDataset)
+func Open(ctx context.Context, inputs []string, options ...ReadOption) (*Dataset, error) {
+	s, err := gather(options, ReadOption.ApplyDataset)
 	if err != nil {
 		return nil, err
 	}

@@ -111,7 +111,7 @@ const (
 		optional group tags (MAP) { repeated group key_value { required string key; optional group value { optional int32 b; } } }`
 )
 
-func evolved(t *testing.T, options ...dataset.Option) *dataset.Dataset {
+func evolved(t *testing.T, options ...dataset.ReadOption) *dataset.Dataset {
 	t.Chdir(t.TempDir())
 	saveRows(t, "t/a.parquet", oldFields, `{"id": 1, "x": 0.1, "user": {"name": "Ann"}, "items": [{"sku": 7}, null],
 		"tags": [{"key": "k", "value": {"a": 1}}]}, {"id": 2}`)

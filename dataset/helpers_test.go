@@ -66,7 +66,7 @@ func saveRows(t testing.TB, name, fields, json string) {
 	save(t, name, encode(t, batchOf(t, schemaOf(t, fields), json)))
 }
 
-func open(t testing.TB, input string, options ...dataset.Option) *dataset.Dataset {
+func open(t testing.TB, input string, options ...dataset.ReadOption) *dataset.Dataset {
 	t.Helper()
 	d, err := dataset.Open(t.Context(), []string{input}, options...)
 	testkit.Check(t, err)

@@ -14,15 +14,15 @@ import (
 	"github.com/inlay-go/inlay/internal/write"
 )
 
-// An Option is for [Open]. Only this module makes them.
-type Option interface{ settings.ReadOption }
+// A ReadOption is for [Open]. Only this module makes them.
+type ReadOption interface{ settings.ReadOption }
 
-// A WriteOption is for [NewWriter]. Only this module makes them.
+// A WriteOption is for [NewWriter] and [Create]. Only this module makes them.
 type WriteOption interface{ settings.WriteOption }
 
-// A RemoteOption says how remote files are reached, for reading and for writing.
+// A RemoteOption says how remote files are reached, for reading and for writing. Only this module makes them.
 type RemoteOption interface {
-	Option
+	ReadOption
 	WriteOption
 }
 
@@ -48,12 +48,12 @@ func atLeast[N int | int64 | time.Duration](name string, value, floor N, apply s
 
 // Schema gives the table's schema, so that no footer is read to find it, and it is the same under every filter.
 // It types the partition columns too. What a file lacks of it is null, and what it lacks is not read.
-func Schema(schema *arrow.Schema) Option {
+func Schema(schema *arrow.Schema) ReadOption {
 	return settings.Func(func(s *settings.Settings) { s.Read.Schema = schema })
 }
 
 // PartitionType gives a partition column's type, in place of the one inferred from all its values.
-func PartitionType(key string, kind arrow.DataType) Option {
+func PartitionType(key string, kind arrow.DataType) ReadOption {
 	return settings.Func(func(s *settings.Settings) {
 		if s.Read.PartitionTypes == nil {
 			s.Read.PartitionTypes = map[string]arrow.DataType{}
@@ -63,12 +63,12 @@ func PartitionType(key string, kind arrow.DataType) Option {
 }
 
 // MaxOpenFiles bounds the files that one scan has open at once. The default is 16.
-func MaxOpenFiles(n int) Option {
+func MaxOpenFiles(n int) ReadOption {
 	return atLeast("MaxOpenFiles", n, 1, func(s *settings.Settings) { s.Read.MaxOpenFiles = n })
 }
 
 // OpenOptions applies to each file that is read.
-func OpenOptions(options ...inlay.OpenOption) Option {
+func OpenOptions(options ...inlay.OpenOption) ReadOption {
 	return settings.Func(func(s *settings.Settings) { s.Opening = append(s.Opening, options...) })
 }
 

@@ -53,7 +53,7 @@ func (e Expr) root() *expr.Node { return expr.Tree(e).Root() }
 func wrap(root *expr.Node) Expr { return Expr(expr.TreeOf(root)) }
 
 // An Order says how floats compare. It is independent of the order that a file's statistics were written in.
-type Order expr.FloatOrder
+type Order uint8
 
 const (
 	// SQL makes all NaNs equal, and greater than every number. The zeros are equal.

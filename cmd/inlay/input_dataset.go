@@ -33,7 +33,7 @@ type datasetFlags struct {
 }
 
 var partitionTypes = map[string]arrow.DataType{
-	"string": arrow.BinaryTypes.String, "int32": arrow.PrimitiveTypes.Int32, "int64": arrow.PrimitiveTypes.Int64,
+	"text": arrow.BinaryTypes.String, "string": arrow.BinaryTypes.String, "int32": arrow.PrimitiveTypes.Int32, "int64": arrow.PrimitiveTypes.Int64,
 	"double": arrow.PrimitiveTypes.Float64, "boolean": arrow.FixedWidthTypes.Boolean, "date": arrow.FixedWidthTypes.Date32,
 	"timestamp": &arrow.TimestampType{Unit: arrow.Microsecond}, "timestamptz": arrow.FixedWidthTypes.Timestamp_us,
 }
@@ -41,11 +41,11 @@ var partitionTypes = map[string]arrow.DataType{
 func (d *datasetFlags) register(cmd *cobra.Command) {
 	d.options.PartitionTypes = map[string]arrow.DataType{}
 	inSection(cmd, "Datasets", func() {
-		listFlag(cmd, "partition-types", "KEY=TYPE", "in place of the inferred ones: zip=string,day=date", func(item string) error {
+		listFlag(cmd, "partition-types", "KEY=TYPE", "in place of the inferred ones: zip=text,day=date", func(item string) error {
 			key, name, _ := strings.Cut(item, "=")
 			names := slices.Sorted(maps.Keys(partitionTypes))
-			_, err := choose(name, names)
-			d.options.PartitionTypes[key] = partitionTypes[name]
+			i, err := choose(name, names)
+			d.options.PartitionTypes[key] = partitionTypes[names[i]]
 			return err
 		})
 		cmd.Flags().StringVar(&d.tableSchema, "table-schema", "", "an Arrow stream `FILE` with the schema to read all files by")

@@ -221,9 +221,9 @@ func TestHugeValuesKeepTheFooterSmall(t *testing.T) {
 	}
 }
 
-func TestWithoutBoundsKeepsCounts(t *testing.T) {
+func TestNoBoundsKeepsCounts(t *testing.T) {
 	batch := batchOf(fromJSON(arrow.BinaryTypes.String, `["secret", null]`), fromJSON(arrow.PrimitiveTypes.Float32, `["NaN", 1]`))
-	file := write(t, batch, inlay.WithoutBounds(), inlay.TotalOrderStatistics())
+	file := write(t, batch, inlay.NoBounds(), inlay.TotalOrderStatistics())
 	for leaf := range 2 {
 		chunk := chunkOf(file, 0, leaf)
 		if s := chunk.Meta.Statistics.V; s.Min.Set || s.Max.Set || s.NullCount.V+s.NaNCount.V != 1 ||
