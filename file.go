@@ -8,7 +8,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/inlay-go/inlay/internal/scan"
-	"github.com/inlay-go/inlay/internal/seal"
 )
 
 // A File is an open Parquet file. It serves any number of scans at once.
@@ -16,8 +15,6 @@ type File struct {
 	sealed
 	file *scan.File
 }
-
-type sealed = seal.Seal
 
 // Open opens a local file and reads its footer.
 func Open(name string, options ...OpenOption) (*File, error) {

@@ -1,25 +1,12 @@
 package inlay
 
 import (
-	"fmt"
-
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/inlay-go/inlay/internal/format"
 	"github.com/inlay-go/inlay/internal/scan"
 	"github.com/inlay-go/inlay/internal/schema"
 )
-
-// An OpenOption says how a file is opened. It is a [ScanOption] too, for
-// the functions that open a file and scan it. Only this module makes them.
-type OpenOption interface {
-	ScanOption
-	opens()
-}
-
-type openOption struct{ scanOption }
-
-func (openOption) opens() {}
 
 // MaxFooterSize sets the most bytes that a footer may have. The default is 512 MiB.
 func MaxFooterSize(bytes int64) OpenOption {
@@ -29,8 +16,8 @@ func MaxFooterSize(bytes int64) OpenOption {
 // MaxSchemaDepth sets how deeply the stored schema may nest, up to 254. The default is 100. A list counts twice.
 func MaxSchemaDepth(depth int) OpenOption {
 	return openOption{checked("MaxSchemaDepth", depth, 1, func(o *scan.Options) {
-		if o.Open.MaxSchemaDepth = depth; depth > schema.HardMaxDepth && o.Err == nil {
-			o.Err = fmt.Errorf("MaxSchemaDepth is %d, and must be at most %d", depth, schema.HardMaxDepth)
+		if o.Open.MaxSchemaDepth = depth; depth > schema.HardMaxDepth {
+			refuse(o, "MaxSchemaDepth is %d, and must be at most %d", depth, schema.HardMaxDepth)
 		}
 	})}
 }
@@ -40,8 +27,8 @@ func MaxSchemaDepth(depth int) OpenOption {
 // from the year 1677 to 2262. A value outside the unit's reach is an error.
 func Int96Unit(unit arrow.TimeUnit) OpenOption {
 	return openOption{func(o *scan.Options) {
-		if o.Open.Int96Unit = format.Some(unit); (unit < arrow.Second || unit > arrow.Nanosecond) && o.Err == nil {
-			o.Err = fmt.Errorf("Int96Unit is %d, which is no arrow.TimeUnit", int(unit))
+		if o.Open.Int96Unit = format.Some(unit); unit < arrow.Second || unit > arrow.Nanosecond {
+			refuse(o, "Int96Unit is %d, which is no arrow.TimeUnit", int(unit))
 		}
 	}}
 }

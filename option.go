@@ -1,29 +1,12 @@
 package inlay
 
 import (
-	"context"
+	"cmp"
 	"fmt"
-	"iter"
-
-	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/inlay-go/inlay/internal/scan"
-	"github.com/inlay-go/inlay/internal/seal"
+	"github.com/inlay-go/inlay/internal/write"
 )
-
-// A Scanner is a table that can be scanned: a [File] or a dataset. Only this module implements it.
-type Scanner interface {
-	// Schema returns the schema of whole rows.
-	Schema() *arrow.Schema
-	// ScanSchema returns the schema that the batches of a scan would have.
-	ScanSchema(options ...ScanOption) (*arrow.Schema, error)
-	// Scan yields the rows that the options choose, in order.
-	Scan(ctx context.Context, options ...ScanOption) iter.Seq2[arrow.RecordBatch, error]
-	// Count returns the number of rows that Scan would yield.
-	Count(ctx context.Context, options ...ScanOption) (int64, error)
-
-	seal.Sealed
-}
 
 // A ScanOption chooses what a scan reads, or how. Only this module makes them.
 type ScanOption interface{ scan.Option }
@@ -32,11 +15,57 @@ type scanOption func(*scan.Options)
 
 func (f scanOption) ApplyScan(o *scan.Options) { f(o) }
 
+// An OpenOption says how a file is opened. It is a [ScanOption] too, for
+// the functions that open a file and scan it. Only this module makes them.
+type OpenOption interface {
+	ScanOption
+	opens()
+}
+
+type openOption struct{ scanOption }
+
+func (openOption) opens() {}
+
+// A WriteOption chooses how a file is written. Only this module makes them. Later ones win.
+type WriteOption interface{ write.Option }
+
+type writeOption func(*write.Options)
+
+func (f writeOption) ApplyWrite(o *write.Options) { f(o) }
+
+// An Option applies to both scanning and writing. Only this module makes them.
+type Option interface {
+	ScanOption
+	WriteOption
+}
+
+// Concurrency sets how many goroutines decode or encode at once, the caller's included.
+// The default is [runtime.GOMAXPROCS], and more than 1,024 count as 1,024.
+// It changes neither the rows read nor the bytes written.
+func Concurrency(goroutines int) Option { return concurrency(min(goroutines, scan.MaxConcurrency)) }
+
+type concurrency int
+
+func (c concurrency) ApplyScan(o *scan.Options) {
+	checked("Concurrency", int(c), 1, func(o *scan.Options) { o.Concurrency = int(c) })(o)
+}
+
+func (c concurrency) ApplyWrite(o *write.Options) {
+	if o.Concurrency = int(c); c < 1 {
+		o.Fail(fmt.Errorf("Concurrency is %d, and must be at least 1", c))
+	}
+}
+
 // checked returns an option that fails the scan unless value is at least floor.
 func checked[N int | int64](name string, value, floor N, apply func(*scan.Options)) scanOption {
 	return func(o *scan.Options) {
-		if apply(o); value < floor && o.Err == nil {
-			o.Err = fmt.Errorf("%s is %d, and must be at least %d", name, value, floor)
+		if apply(o); value < floor {
+			refuse(o, "%s is %d, and must be at least %d", name, value, floor)
 		}
 	}
+}
+
+// refuse fails a scan, unless an earlier option has.
+func refuse(o *scan.Options, format string, args ...any) {
+	o.Err = cmp.Or(o.Err, fmt.Errorf(format, args...))
 }

@@ -1,15 +1,11 @@
 package inlay
 
 import (
-	"errors"
-	"fmt"
-
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/inlay-go/inlay/internal/format"
 	"github.com/inlay-go/inlay/internal/rowset"
 	"github.com/inlay-go/inlay/internal/scan"
-	"github.com/inlay-go/inlay/internal/write"
 )
 
 // Select reads only the columns at the paths, in that order. A path is spelled as in a filter:
@@ -24,8 +20,8 @@ func Select(paths ...string) ScanOption {
 // from 0, before any filter. The range may reach past the last row.
 func RowRange(start, end int64) ScanOption {
 	return scanOption(func(o *scan.Options) {
-		if o.Rows = format.Some(rowset.Range{Start: start, End: end}); (start < 0 || end < start) && o.Err == nil {
-			o.Err = fmt.Errorf("RowRange is %d to %d, and must run forward from 0 or later", start, end)
+		if o.Rows = format.Some(rowset.Range{Start: start, End: end}); start < 0 || end < start {
+			refuse(o, "RowRange is %d to %d, and must run forward from 0 or later", start, end)
 		}
 	})
 }
@@ -33,8 +29,8 @@ func RowRange(start, end int64) ScanOption {
 // RowMask reads the rows whose value in mask is true. The mask has a value for every row, before any filter.
 func RowMask(mask *array.Boolean) ScanOption {
 	return scanOption(func(o *scan.Options) {
-		if o.Mask = mask; mask == nil && o.Err == nil {
-			o.Err = errors.New("RowMask is nil")
+		if o.Mask = mask; mask == nil {
+			refuse(o, "RowMask is nil")
 		}
 	})
 }
@@ -68,26 +64,3 @@ func Dictionaries(paths ...string) ScanOption {
 // ReuseBuffers recycles a batch's memory at its last Release, which is faster than leaving it to the
 // garbage collector. A string or slice taken from a batch is then valid only while the batch is.
 func ReuseBuffers() ScanOption { return scanOption(func(o *scan.Options) { o.ReuseBuffers = true }) }
-
-// An Option applies to both scanning and writing. Only this module makes them.
-type Option interface {
-	ScanOption
-	WriteOption
-}
-
-// Concurrency sets how many goroutines decode or encode at once, the caller's included.
-// The default is [runtime.GOMAXPROCS], and more than 1,024 count as 1,024.
-// It changes neither the rows read nor the bytes written.
-func Concurrency(goroutines int) Option { return concurrency(min(goroutines, scan.MaxConcurrency)) }
-
-type concurrency int
-
-func (c concurrency) ApplyScan(o *scan.Options) {
-	checked("Concurrency", int(c), 1, func(o *scan.Options) { o.Concurrency = int(c) })(o)
-}
-
-func (c concurrency) ApplyWrite(o *write.Options) {
-	if o.Concurrency = int(c); c < 1 {
-		o.Fail(fmt.Errorf("Concurrency is %d, and must be at least 1", c))
-	}
-}

@@ -26,14 +26,10 @@ import (
 // The rows own their memory. docs/structs.md lists the types and the tags.
 func ReadFile[T any](ctx context.Context, name string, options ...ScanOption) ([]T, error) {
 	o := scan.Gather(options)
-	if o.Err != nil {
-		return nil, o.Err
-	}
-	opened, err := scan.OpenPath(name, o.Open)
+	file, err := Open(name, openOption{o.ApplyScan})
 	if err != nil {
 		return nil, err
 	}
-	file := &File{file: opened}
 	defer file.Close()
 	o.Open = scan.OpenOptions{}
 	s, err := planRows[T](file, o, isStrict(options))
@@ -51,7 +47,7 @@ func ReadFile[T any](ctx context.Context, name string, options ...ScanOption) ([
 		}
 	}
 	const expansion = 32
-	pieces := [][]T{make([]T, 0, min(expected, expansion*opened.Size/sizeOfRow[T]()))}
+	pieces := [][]T{make([]T, 0, min(expected, expansion*file.file.Size/sizeOfRow[T]()))}
 	for batch, err := range file.Scan(ctx, o) {
 		if err != nil {
 			return nil, s.reader.Blame(err)

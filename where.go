@@ -1,8 +1,6 @@
 package inlay
 
 import (
-	"fmt"
-
 	"github.com/inlay-go/inlay/filter"
 	"github.com/inlay-go/inlay/internal/expr"
 	"github.com/inlay-go/inlay/internal/scan"
@@ -26,8 +24,8 @@ func Where(condition filter.Expr) ScanOption {
 // FloatOrder chooses how a filter compares NaNs and zeros. The default is [filter.SQL].
 func FloatOrder(order filter.Order) ScanOption {
 	return scanOption(func(o *scan.Options) {
-		if o.Filter.Order = expr.FloatOrder(order); order > filter.Total && o.Err == nil {
-			o.Err = fmt.Errorf("FloatOrder is %v, and must be filter.SQL, filter.IEEE or filter.Total", order)
+		if o.Filter.Order = expr.FloatOrder(order); order > filter.Total {
+			refuse(o, "FloatOrder is %v, and must be filter.SQL, filter.IEEE or filter.Total", order)
 		}
 	})
 }

@@ -12,46 +12,6 @@ import (
 	"github.com/inlay-go/inlay/internal/write"
 )
 
-// A WriteOption chooses how a file is written. Only this module makes them. Later ones win.
-type WriteOption interface{ write.Option }
-
-type writeOption func(*write.Options)
-
-func (f writeOption) ApplyWrite(o *write.Options) { f(o) }
-
-// A Codec is a compression format.
-type Codec int
-
-// The codecs. LZ4 is written as LZ4_RAW.
-const (
-	Uncompressed = Codec(format.Uncompressed)
-	Snappy       = Codec(format.Snappy)
-	Gzip         = Codec(format.Gzip)
-	Brotli       = Codec(format.Brotli)
-	Zstd         = Codec(format.Zstd)
-	LZ4          = Codec(format.LZ4Raw)
-)
-
-// String returns the codec's name in the Parquet specification.
-func (c Codec) String() string { return format.Codec(c).String() }
-
-// An Encoding is a layout of the values in a page.
-type Encoding int
-
-// The encodings, and the physical types that they suit.
-const (
-	Plain                = Encoding(format.Plain)                // all
-	RLEDictionary        = Encoding(format.RLEDictionary)        // all but booleans
-	RLE                  = Encoding(format.RLE)                  // booleans
-	DeltaBinaryPacked    = Encoding(format.DeltaBinaryPacked)    // INT32 and INT64
-	DeltaLengthByteArray = Encoding(format.DeltaLengthByteArray) // byte arrays of varying length
-	DeltaByteArray       = Encoding(format.DeltaByteArray)       // all byte arrays
-	ByteStreamSplit      = Encoding(format.ByteStreamSplit)      // floats, integers and byte arrays of fixed length
-)
-
-// String returns the encoding's name in the Parquet specification.
-func (e Encoding) String() string { return format.Encoding(e).String() }
-
 // Column applies options to the columns at and below a path, which is spelled as in [Select]. They win over
 // those for the whole file. It takes [Compression], [CompressionLevel], [Encode], [PageSize], [BloomFilter],
 // [TotalOrderStatistics] and [NoBounds]. An option that suits none of those columns is an error.
