@@ -4,10 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,10 +32,14 @@ The status is 3 if something is found, and 1 if a file could not be audited.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd.Context(), args) },
 	}
 	cmd.Flags().BoolVar(&flags.check.Quick, "quick", false, "read only footers, and say which float columns are at risk")
-	countFlag(cmd, &flags.check.Concurrency, "concurrency", 1, "how many column chunks to work on at once (default all cores, up to 8)")
+	chunkConcurrencyFlag(cmd, &flags.check)
 	reportFlag(cmd, &flags.format)
 	flags.register(cmd)
 	return cmd
+}
+
+func chunkConcurrencyFlag(cmd *cobra.Command, o *audit.Options) {
+	countFlag(cmd, &o.Concurrency, "concurrency", 1, "how many column chunks to work on at once (default all cores, up to 8)")
 }
 
 // run goes on after a file that cannot be audited, since the rest of a lake still can.
@@ -128,80 +128,4 @@ func findingObject(file string, f audit.Finding) any {
 		Detail   string     `json:"detail"`
 	}{file, unless(f.Column == "", f.Column), unless(f.RowGroup < 0, f.RowGroup), unless(f.Page < 0, f.Page), f.Kind,
 		unless(f.Witness == "", f.Witness), unless(f.Witness == "", f.Rows), f.Detail}
-}
-
-// findingDigest keeps, for each column and kind, a count and the finding with the most rows at stake.
-type findingDigest map[string][]findingGroup
-
-type findingGroup struct {
-	audit.Finding
-	count int
-}
-
-func (d *findingDigest) add(f audit.Finding) {
-	if *d == nil {
-		*d = findingDigest{}
-	}
-	groups := (*d)[f.Column]
-	at := slices.IndexFunc(groups, func(g findingGroup) bool { return g.Kind == f.Kind })
-	if at < 0 {
-		(*d)[f.Column] = append(groups, findingGroup{f, 1})
-	} else if groups[at].count++; f.Rows > groups[at].Rows {
-		groups[at].Finding = f
-	}
-}
-
-func (d findingDigest) print(out report, name string) {
-	fmt.Fprintln(out, out.Paint(text.Bold, text.Printable(name)))
-	damaged := false
-	for _, column := range slices.Sorted(maps.Keys(d)) {
-		heading := "column " + text.Printable(column)
-		if column == "" {
-			heading = "the whole file"
-		}
-		fmt.Fprintln(out, " ", out.Paint(text.Cyan, heading))
-		for _, group := range d[column] {
-			group.print(out)
-			damaged = damaged || group.Kind.Damage()
-		}
-	}
-	if damaged {
-		fmt.Fprint(out, "  The data is damaged, which no repair can undo.\n\n")
-	} else {
-		fmt.Fprintf(out, "  To repair: inlay repair %s\n\n", text.Printable(repairArguments(name)))
-	}
-}
-
-// repairArguments names an output for the inputs that cannot be replaced.
-func repairArguments(name string) string {
-	switch {
-	case name == "-", remote.IsHTTP(name):
-		return shellWord(name) + " repaired.parquet"
-	case strings.HasPrefix(name, "-"):
-		name = "./" + name
-	}
-	return "--in-place " + shellWord(name)
-}
-
-func (g findingGroup) print(out report) {
-	line := func(look text.Look, words string) { fmt.Fprintln(out, "     ", out.Paint(look, text.Printable(words))) }
-	fmt.Fprintf(out, "    %s, %s\n", out.Paint(text.Red, string(g.Kind)), text.Count(g.count, "finding"))
-	line(text.Dim, g.Kind.Consequence())
-	line(text.Plain, strings.TrimPrefix(g.Place()+": "+g.Detail, ": "))
-	if g.Witness != "" {
-		line(text.Plain, fmt.Sprintf("witness: --where %s (%s at stake)", shellWord(g.Witness), text.Count(g.Rows, "row")))
-	}
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// shellWord quotes text for a POSIX shell, in double quotes where that spares escapes.
-func shellWord(word string) string {
-	switch {
-	case plainWord.MatchString(word):
-		return word
-	case strings.Contains(word, "'") && !strings.ContainsAny(word, "\"$`\\!"):
-		return `"` + word + `"`
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

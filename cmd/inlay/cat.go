@@ -1,22 +1,12 @@
 package main
 
 import (
-	"context"
-	"os"
-
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/spf13/cobra"
 
 	"github.com/inlay-go/inlay/internal/format"
-	"github.com/inlay-go/inlay/internal/scan"
-	"github.com/inlay-go/inlay/internal/text"
 )
 
-const (
-	tableFormat = "table"
-	jsonlFormat = "jsonl"
-	headRows    = 10
-)
+const headRows = 10
 
 func catCommand() *cobra.Command {
 	return rowsCommand(&cobra.Command{
@@ -70,54 +60,4 @@ func rowsCommand(cmd *cobra.Command, limit format.Opt[int64]) *cobra.Command {
 		return printMetrics(options)
 	}
 	return cmd
-}
-
-// registerPrinting adds the flags of commands that print rows.
-func (out *outputFlags) registerPrinting(cmd *cobra.Command) {
-	inSection(cmd, "Output", func() {
-		choiceFlag(cmd, &out.format, "format", "what to print (default table on a terminal, else jsonl)", tableFormat, jsonlFormat, "csv", "tsv", "arrow")
-		out.registerExcel(cmd)
-	})
-}
-
-// settlePrinting chooses the format if no flag did, and checks that it suits stdout.
-func (out *outputFlags) settlePrinting() error {
-	switch {
-	case out.format != "":
-	case out.excel:
-		out.format = "csv"
-	case isTerminal(os.Stdout):
-		out.format = tableFormat
-	default:
-		out.format = jsonlFormat
-	}
-	if out.format == tableFormat && out.excel {
-		return usageError("--excel is for CSV, and the output is a table")
-	}
-	if out.format == tableFormat {
-		return nil
-	}
-	_, err := out.formatOf("-")
-	return err
-}
-
-func (out *outputFlags) print(ctx context.Context, rows *arrow.Schema) (sink, error) {
-	if out.format == tableFormat {
-		return text.NewTable(stdout, rows, styleOf(os.Stdout))
-	}
-	return out.create(ctx, "-", rows)
-}
-
-// copyRows scans a table into a sink, which it closes, or aborts if anything fails.
-func copyRows(ctx context.Context, from table, options *scan.Options, to sink) error {
-	defer to.Abort()
-	for batch, err := range from.Scan(ctx, options) {
-		if err == nil {
-			err = to.Write(batch)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return to.Close()
 }

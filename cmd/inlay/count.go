@@ -39,8 +39,7 @@ func countCommand() *cobra.Command {
 		},
 	}
 	inSection(cmd, "Output", func() {
-		choiceFlag(cmd, &output.format, "format", "a bare number, or for csv, tsv and arrow one row with the column count",
-			tableFormat, jsonlFormat, "csv", "tsv", "arrow")
+		choiceFlag(cmd, &output.format, "format", "a bare number, or for csv, tsv and arrow one row with the column count", printFormats...)
 	})
 	selection.register(cmd)
 	return cmd

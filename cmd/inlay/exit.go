@@ -4,13 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/inlay-go/inlay/internal/fault"
-	"github.com/inlay-go/inlay/internal/text"
 )
 
 const (
@@ -64,54 +60,4 @@ func conclude(cmd *cobra.Command, err error) int {
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 	}
 	return exit.status
-}
-
-// note prints a message on stderr. Files choose parts of it, so control characters are escaped.
-func note(format string, args ...any) {
-	lines := strings.Split(fmt.Sprintf(format, args...), "\n")
-	for i, line := range lines {
-		cells := strings.Split(line, "\t")
-		for j, cell := range cells {
-			cells[j] = text.Printable(cell)
-		}
-		lines[i] = strings.Join(cells, "\t")
-	}
-	if barShown.Load() {
-		fmt.Fprint(os.Stderr, eraseLine)
-	}
-	fmt.Fprintln(os.Stderr, "inlay:", strings.Join(lines, "\n"))
-}
-
-// optionFlags holds the flag for each library option that an error can name.
-var optionFlags = map[string]string{
-	"BatchSize":       "--batch-size",
-	"Dictionaries":    "--dictionaries",
-	"Int96Unit":       "--int96-unit",
-	"MaxBlockSize":    "--max-block-size",
-	"MaxFileSize":     "--max-file-size",
-	"MaxFilterDepth":  "--max-filter-depth",
-	"MaxFooterSize":   "--max-footer-size",
-	"MaxRecursion":    "--max-recursion",
-	"MaxSchemaDepth":  "--max-schema-depth",
-	"StringViews":     "--string-views",
-	"StringsAsBinary": "--strings-as-binary",
-}
-
-// optionOrQuote also matches quoted text, which is the user's own and stays as it is.
-var optionOrQuote = regexp.MustCompile(`"[^"\n]*"|\b(?:inlay\.)?([A-Z]\w+)\b(?:\(\))?`)
-
-// withFlagNames words an error for the command line, where the library's options are flags.
-func withFlagNames(err error) string {
-	message, place := err.Error(), ""
-	if located, ok := errors.AsType[*fault.Error](err); ok {
-		if before, found := strings.CutSuffix(message, located.Unwrap().Error()); found {
-			message, place = message[len(before):], before
-		}
-	}
-	return place + optionOrQuote.ReplaceAllStringFunc(message, func(match string) string {
-		if flag, ok := optionFlags[optionOrQuote.FindStringSubmatch(match)[1]]; ok {
-			return flag
-		}
-		return match
-	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/inlay-go/inlay/internal/format"
 	"github.com/inlay-go/inlay/internal/schema"
 )
 
@@ -73,6 +74,15 @@ func countFlag[N int | int64](cmd *cobra.Command, value *N, name string, floor N
 	funcFlag(cmd, name, "N", usage, func(text string) error {
 		n, err := parseCount(text, floor)
 		*value = n
+		return err
+	})
+}
+
+// optionalCountFlag is countFlag for a number that may be 0, which differs from giving none.
+func optionalCountFlag(cmd *cobra.Command, value *format.Opt[int64], name, usage string) {
+	funcFlag(cmd, name, "N", usage, func(text string) error {
+		n, err := parseCount(text, int64(0))
+		*value = format.Some(n)
 		return err
 	})
 }

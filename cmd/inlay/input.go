@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"iter"
 	"os"
 	"slices"
@@ -193,68 +192,4 @@ func (in *inputFlags) position() (done, total int64) {
 		}
 	}
 	return done, total
-}
-
-// eachFile makes an inputFormat's open function from one that reads a single file.
-func eachFile(open func(context.Context, *inputFlags, *inputFile) (stream.Source, error)) func(context.Context, *inputFlags, []*inputFile) (stream.Source, error) {
-	return func(ctx context.Context, in *inputFlags, files []*inputFile) (stream.Source, error) {
-		var parts []stream.Part
-		for _, file := range files {
-			source, err := open(ctx, in, file)
-			if err != nil {
-				closeAll(parts)
-				return nil, err
-			}
-			parts = append(parts, stream.Part{Name: file.Name, Source: source})
-		}
-		return concat(parts)
-	}
-}
-
-func concat(parts []stream.Part) (stream.Source, error) {
-	source, err := stream.Concat(parts)
-	if err != nil {
-		closeAll(parts)
-	}
-	return source, err
-}
-
-func closeAll[C interface{ Close() error }](list []C) {
-	for _, c := range list {
-		c.Close()
-	}
-}
-
-// streamTable is a table that owns the files under its source.
-type streamTable struct {
-	stream.Table
-	files []*inputFile
-}
-
-func (t *streamTable) Close() error {
-	defer closeAll(t.files)
-	return t.Source.Close()
-}
-
-func arrowInput() inputFormat {
-	return inputFormat{
-		name:       "arrow",
-		extensions: []string{".arrow", ".arrows", ".feather", ".ipc"},
-		sniff:      func(head []byte) bool { return stream.IsArrowFile(head) || stream.IsArrowStream(head) },
-		open:       eachFile(openArrow),
-	}
-}
-
-func openArrow(_ context.Context, _ *inputFlags, file *inputFile) (stream.Source, error) {
-	switch {
-	case stream.IsArrowFile(file.Head):
-		r, size, err := file.Seekable()
-		if err != nil {
-			return nil, err
-		}
-		return stream.OpenArrowFile(file.Name, r, size)
-	case !stream.IsArrowStream(file.Head):
-		return nil, fault.InFile(errors.New("not in Arrow's IPC file or stream format"), file.Name)
-	}
-	return stream.OpenArrowStream(file.Name, file.Reader())
 }

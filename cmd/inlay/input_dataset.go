@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -20,10 +19,8 @@ import (
 	"github.com/inlay-go/inlay/internal/fileset"
 	"github.com/inlay-go/inlay/internal/remote"
 	"github.com/inlay-go/inlay/internal/scan"
-	"github.com/inlay-go/inlay/internal/source"
 	"github.com/inlay-go/inlay/internal/store"
 	"github.com/inlay-go/inlay/internal/stream"
-	"github.com/inlay-go/inlay/internal/textin"
 )
 
 // datasetFlags says how several Parquet files make one table.
@@ -184,33 +181,4 @@ func (p *parquetFlags) expandEach(ctx context.Context, names []string) (files []
 		files = append(files, found...)
 	}
 	return files, nil
-}
-
-// openURL opens one remote Parquet file.
-func (p *parquetFlags) openURL(ctx context.Context, name string) (*parquetFile, error) {
-	object, err := p.remote.access.OpenURL(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	file, err := scan.Open(remote.Redact(name), object, object.Size(), p.options)
-	if err != nil {
-		object.Close()
-		return nil, err
-	}
-	return &parquetFile{file, object}, nil
-}
-
-// openInput is openInputFile that takes URLs too. It reads them as pipes, fetching ahead until ctx ends.
-func (in *inputFlags) openInput(ctx context.Context, name string) (*inputFile, error) {
-	if !store.IsURL(name) {
-		return openInputFile(ctx, name)
-	}
-	object, err := in.remote.access.OpenURL(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	plan := object.Plan(ctx, []source.Range{{Length: object.Size()}})
-	file := &inputFile{Name: remote.Redact(name), ctx: ctx, pipe: io.NewSectionReader(plan, 0, object.Size())}
-	file.Head, err = textin.ReadHead(file.pipe)
-	return file, fault.InFile(err, file.Name)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/remote"
 	"github.com/inlay-go/inlay/internal/scan"
 	"github.com/inlay-go/inlay/internal/store"
 	"github.com/inlay-go/inlay/internal/stream"
@@ -96,4 +97,18 @@ func (f wholeFile) Schema() *arrow.Schema { return f.File.Schema.Arrow() }
 
 func (f wholeFile) Batches(ctx context.Context) iter.Seq2[arrow.RecordBatch, error] {
 	return f.Scan(ctx, &scan.Options{ReuseBuffers: true})
+}
+
+// openURL opens one remote Parquet file.
+func (p *parquetFlags) openURL(ctx context.Context, name string) (*parquetFile, error) {
+	object, err := p.remote.access.OpenURL(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	file, err := scan.Open(remote.Redact(name), object, object.Size(), p.options)
+	if err != nil {
+		object.Close()
+		return nil, err
+	}
+	return &parquetFile{file, object}, nil
 }

@@ -119,11 +119,7 @@ func (t *textFlags) register(cmd *cobra.Command) {
 			[]string{"double", "backslash", "none"}, func(i int) { o.CSV.Quoting = csvin.Doubled + csvin.Quoting(i) })
 		flags.BoolVar(&t.header, "header", false, "the first row holds names, even if it looks like data")
 		flags.BoolVar(&t.noHeader, "no-header", false, "the first row is data")
-		funcFlag(cmd, "skip-lines", "N", "leave out exactly N lines at the start", func(text string) (err error) {
-			o.CSV.SkipLines.Set = true
-			o.CSV.SkipLines.V, err = parseCount(text, int64(0))
-			return err
-		})
+		optionalCountFlag(cmd, &o.CSV.SkipLines, "skip-lines", "leave out exactly N lines at the start")
 		countFlag(cmd, &o.CSV.SkipFooter, "skip-footer", 0, "leave out the last N lines that are not blank")
 		flags.BoolVar(&o.CSV.KeepEmptyRows, "keep-empty-rows", false, "read a row of empty fields as nulls")
 		sizeFlag(cmd, &o.MaxLine, "max-line-size", "refuse a longer row or record (default 256MiB)")

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"sync/atomic"
 
 	"github.com/inlay-go/inlay/internal/fault"
+	"github.com/inlay-go/inlay/internal/remote"
+	"github.com/inlay-go/inlay/internal/source"
+	"github.com/inlay-go/inlay/internal/store"
 	"github.com/inlay-go/inlay/internal/textin"
 )
 
@@ -44,12 +46,19 @@ func openInputFile(ctx context.Context, name string) (*inputFile, error) {
 	return f, nil
 }
 
-// pathError says which file failed, without the name of the system call.
-func pathError(name string, err error) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failure.Err
+// openInput is openInputFile that takes URLs too. It reads them as pipes, fetching ahead until ctx ends.
+func (in *inputFlags) openInput(ctx context.Context, name string) (*inputFile, error) {
+	if !store.IsURL(name) {
+		return openInputFile(ctx, name)
 	}
-	return fault.InFile(err, name)
+	object, err := in.remote.access.OpenURL(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	plan := object.Plan(ctx, []source.Range{{Length: object.Size()}})
+	file := &inputFile{Name: remote.Redact(name), ctx: ctx, pipe: io.NewSectionReader(plan, 0, object.Size())}
+	file.Head, err = textin.ReadHead(file.pipe)
+	return file, fault.InFile(err, file.Name)
 }
 
 func (f *inputFile) readHead() error {

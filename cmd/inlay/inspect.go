@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -78,75 +77,6 @@ func chosenColumns(s *schema.Schema, paths []string) (columns []*schema.Column, 
 // locate places an error in a chunk of the file.
 func (i *inspection) locate(err error, group int, column *schema.Column) error {
 	return fault.InFile(fault.InRowGroup(fault.InColumn(err, column.String()), group), i.file.Name)
-}
-
-// statisticsRecord is what a writer claims of a chunk or a page. What it left out is left out here.
-type statisticsRecord struct {
-	Min           json.RawMessage `json:"min,omitempty"`
-	Max           json.RawMessage `json:"max,omitempty"`
-	MinPlain      *[]byte         `json:"min_plain,omitempty"`
-	MaxPlain      *[]byte         `json:"max_plain,omitempty"`
-	MinExact      *bool           `json:"min_exact,omitempty"`
-	MaxExact      *bool           `json:"max_exact,omitempty"`
-	Deprecated    bool            `json:"deprecated_bounds,omitempty"`
-	NullCount     *int64          `json:"null_count,omitempty"`
-	NaNCount      *int64          `json:"nan_count,omitempty"`
-	DistinctCount *int64          `json:"distinct_count,omitempty"`
-}
-
-// boundsOf falls back on the deprecated fields, in which old files have their bounds.
-func boundsOf(s format.Statistics) (low, high format.Opt[[]byte], deprecated bool) {
-	if s.Min.Set || s.Max.Set {
-		return s.Min, s.Max, false
-	}
-	return s.DeprecatedMin, s.DeprecatedMax, s.DeprecatedMin.Set || s.DeprecatedMax.Set
-}
-
-func describeStatistics(column *schema.Column, s format.Statistics) *statisticsRecord {
-	low, high, deprecated := boundsOf(s)
-	record := &statisticsRecord{MinPlain: optional(low), MaxPlain: optional(high), Deprecated: deprecated,
-		MinExact: optional(s.MinExact), MaxExact: optional(s.MaxExact),
-		NullCount: optional(s.NullCount), NaNCount: optional(s.NaNCount), DistinctCount: optional(s.DistinctCount)}
-	if low.Set {
-		record.Min = text.Bound{Column: column, Plain: low.V}.JSON()
-	}
-	if high.Set {
-		record.Max = text.Bound{Column: column, Plain: high.V}.JSON()
-	}
-	return record
-}
-
-var statisticsHeadings = []text.Heading{{Title: "nulls", Right: true}, {Title: "NaNs", Right: true}, {Title: "min"}, {Title: "max"}}
-
-// absent stands in tables for what a file does not say, which differs from zero.
-const absent = "-"
-
-// statisticsCells spells the cells under statisticsHeadings.
-func statisticsCells(column *schema.Column, s format.Statistics) []string {
-	cells := []string{absent, absent, absent, absent}
-	for i, count := range []format.Opt[int64]{s.NullCount, s.NaNCount} {
-		if count.Set {
-			cells[i] = text.Number(count.V)
-		}
-	}
-	low, high, _ := boundsOf(s)
-	for i, bound := range []format.Opt[[]byte]{low, high} {
-		if bound.Set {
-			cells[2+i] = text.Bound{Column: column, Plain: bound.V}.String()
-		}
-	}
-	return cells
-}
-
-// span spells a range of rows by its first and last.
-func span(first, count int64) string {
-	switch count {
-	case 0:
-		return ""
-	case 1:
-		return text.Number(first)
-	}
-	return text.Number(first) + "-" + text.Number(first+count-1)
 }
 
 func right(titles ...string) (headings []text.Heading) {

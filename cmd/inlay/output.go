@@ -2,36 +2,24 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"github.com/spf13/cobra"
 
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/internal/partition"
 	"github.com/inlay-go/inlay/internal/remote"
+	"github.com/inlay-go/inlay/internal/scan"
 	"github.com/inlay-go/inlay/internal/text"
 	"github.com/inlay-go/inlay/internal/write"
 )
 
 // sink takes batches until Close completes its output. Abort does nothing after Close, so it is the one to defer.
 type sink = text.Writer
-
-// destination is where an output's bytes go. They count only once committed, and Abort then does nothing.
-type destination interface {
-	io.Writer
-	Commit() error
-	Abort()
-}
 
 // outputFormat is a kind of file that can be written.
 type outputFormat struct {
@@ -105,9 +93,7 @@ func (out *outputFlags) formatOf(name string) (outputFormat, error) {
 	name = remote.Redact(name)
 	inner, compress := compressionOf(name)
 	formats := outputFormats()
-	i := slices.IndexFunc(formats, func(f outputFormat) bool {
-		return f.name == out.format || out.format == "" && hasExtension(inner, f.extensions)
-	})
+	i := slices.IndexFunc(formats, out.asksFor(inner))
 	if i < 0 && path.Ext(name) != "" {
 		return outputFormat{}, usageError("%s: no format has this extension; choose one with --format", name)
 	}
@@ -123,15 +109,11 @@ func (out *outputFlags) formatOf(name string) (outputFormat, error) {
 	}
 }
 
-// compressionOf splits a compressor's extension from a name.
-func compressionOf(name string) (inner string, compress func(io.Writer) (io.WriteCloser, error)) {
-	switch extension := path.Ext(name); strings.ToLower(extension) {
-	case ".gz":
-		return strings.TrimSuffix(name, extension), func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil }
-	case ".zst":
-		return strings.TrimSuffix(name, extension), func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w) }
+// asksFor returns a test of whether --format, or without it the name's extension, chooses a format.
+func (out *outputFlags) asksFor(name string) func(outputFormat) bool {
+	return func(f outputFormat) bool {
+		return f.name == out.format || out.format == "" && hasExtension(name, f.extensions)
 	}
-	return name, nil
 }
 
 // create starts an output, which appears when the sink is closed.
@@ -163,58 +145,6 @@ func (out *outputFlags) create(ctx context.Context, name string, rows *arrow.Sch
 	return committingSink{encoder, ctx, to}, nil
 }
 
-// checkFree fails early if create would refuse to replace a file.
-func (out *outputFlags) checkFree(name string) error {
-	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && name != "-" && !out.force {
-		return existsError(name)
-	}
-	return nil
-}
-
-func existsError(name string) error {
-	return fmt.Errorf("%s exists; --force replaces it", remote.Redact(name))
-}
-
-// canRestart reports whether an output leaves no trace when it is aborted.
-func (out *outputFlags) canRestart(name string) bool {
-	info, err := os.Stat(name)
-	return name != "-" && (err != nil || info.Mode().IsRegular())
-}
-
-// createDestination starts a file that appears whole or not at all, or stdout for "-".
-func (r *remoteFlags) createDestination(ctx context.Context, name string, force bool) (destination, error) {
-	if name == "-" {
-		return direct{stdout}, nil
-	}
-	file, err := r.access.Create(ctx, name, force)
-	if errors.Is(err, fs.ErrExist) {
-		return nil, existsError(name)
-	} else if err != nil {
-		return nil, err
-	}
-	return file, nil
-}
-
-// direct is a destination that cannot take back what it was given.
-type direct struct{ io.Writer }
-
-func (direct) Commit() error { return nil }
-func (direct) Abort()        {}
-
-type compressed struct {
-	destination
-	compressor io.WriteCloser
-}
-
-func (c compressed) Write(b []byte) (int, error) { return c.compressor.Write(b) }
-
-func (c compressed) Commit() error {
-	if err := c.compressor.Close(); err != nil {
-		return err
-	}
-	return c.destination.Commit()
-}
-
 type committingSink struct {
 	sink
 	ctx context.Context
@@ -234,4 +164,18 @@ func (s committingSink) Close() error {
 func (s committingSink) Abort() {
 	s.sink.Abort()
 	s.to.Abort()
+}
+
+// copyRows scans a table into a sink, which it closes, or aborts if anything fails.
+func copyRows(ctx context.Context, from table, options *scan.Options, to sink) error {
+	defer to.Abort()
+	for batch, err := range from.Scan(ctx, options) {
+		if err == nil {
+			err = to.Write(batch)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return to.Close()
 }

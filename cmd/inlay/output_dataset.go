@@ -24,10 +24,7 @@ func (out *outputFlags) isFolder() bool { return len(out.folder.By) > 0 || out.f
 // folderFormat is Parquet, whatever dots the folder's name has.
 func (out *outputFlags) folderFormat(name string) (outputFormat, error) {
 	formats := outputFormats()
-	other := func(f outputFormat) bool {
-		return f.name == out.format || out.format == "" && hasExtension(name, f.extensions)
-	}
-	if name == "-" || out.excel || slices.ContainsFunc(formats[1:], other) {
+	if name == "-" || out.excel || slices.ContainsFunc(formats[1:], out.asksFor(name)) {
 		return formats[0], usageError("--partition-by and --max-file-size write a folder of Parquet files")
 	}
 	return formats[0], nil

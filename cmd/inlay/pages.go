@@ -200,3 +200,14 @@ func (l *pageLister) rowsOf(page *column.Page) (int64, error) {
 	}
 	return int64(bytes.Count(entries.Rep, []byte{0})), nil
 }
+
+// span spells a range of rows by its first and last.
+func span(first, count int64) string {
+	switch count {
+	case 0:
+		return ""
+	case 1:
+		return text.Number(first)
+	}
+	return text.Number(first) + "-" + text.Number(first+count-1)
+}

@@ -42,7 +42,7 @@ for byte, and the schema and user metadata are kept. Damaged data is refused.`,
 	cmd.Flags().BoolVar(&flags.force, "force", false, "replace OUTPUT if it exists")
 	switchFlag(cmd, &flags.orders, "total-order", "upgrade float statistics to IEEE 754 total order, which few readers know yet",
 		func(s *write.Settings) { s.TotalOrder = format.Some(true) })
-	countFlag(cmd, &flags.repair.Concurrency, "concurrency", 1, "how many column chunks to work on at once (default all cores, up to 8)")
+	chunkConcurrencyFlag(cmd, &flags.repair)
 	flags.register(cmd)
 	return cmd
 }

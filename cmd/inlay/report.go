@@ -7,13 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/inlay-go/inlay/internal/format"
 	"github.com/inlay-go/inlay/internal/text"
 )
 
 // reportFlag adds --format to a command that describes files. Its reports are for people unless that asks for jsonl.
-func reportFlag(cmd *cobra.Command, format *string, others ...string) {
+func reportFlag(cmd *cobra.Command, format *string) {
 	inSection(cmd, "Output", func() {
-		choiceFlag(cmd, format, "format", "for people, or as JSON Lines (default table)", append([]string{tableFormat, jsonlFormat}, others...)...)
+		choiceFlag(cmd, format, "format", "for people, or as JSON Lines (default table)", tableFormat, jsonlFormat)
 	})
 }
 
@@ -42,4 +43,12 @@ func (r report) finish(err error) error {
 		return flushErr
 	}
 	return err
+}
+
+// optional keeps absent and zero apart in JSON.
+func optional[T any](value format.Opt[T]) *T {
+	if !value.Set {
+		return nil
+	}
+	return &value.V
 }

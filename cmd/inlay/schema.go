@@ -148,11 +148,3 @@ func describeColumn(column *schema.Column, kind arrow.DataType) columnRecord {
 	}
 	return record
 }
-
-// optional keeps absent and zero apart in JSON.
-func optional[T any](value format.Opt[T]) *T {
-	if !value.Set {
-		return nil
-	}
-	return &value.V
-}
