@@ -1,7 +1,6 @@
 package fileset
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -9,12 +8,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"sync"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/inlay-go/inlay/internal/fault"
+	"github.com/inlay-go/inlay/internal/ordered"
 	"github.com/inlay-go/inlay/internal/remote"
 	"github.com/inlay-go/inlay/internal/scan"
 	"github.com/inlay-go/inlay/internal/schema"
@@ -162,25 +161,7 @@ func (f *File) learn(ctx context.Context) error {
 	return opened.Close()
 }
 
-// inParallel calls do with each index below n, and returns the error of the least that failed.
-func (t *Table) inParallel(n int, do func(i int) error) error {
-	var next atomic.Int64
-	var failed atomic.Bool
-	var workers sync.WaitGroup
-	failures := make([]error, n)
-	for range min(n, t.options.MaxOpenFiles) {
-		workers.Go(func() {
-			for !failed.Load() {
-				i := int(next.Add(1) - 1)
-				if i >= n {
-					return
-				}
-				if failures[i] = do(i); failures[i] != nil {
-					failed.Store(true)
-				}
-			}
-		})
-	}
-	workers.Wait()
-	return cmp.Or(failures...)
+// learnAll learns the footers of several files at once.
+func (t *Table) learnAll(ctx context.Context, files []*File) error {
+	return ordered.Each(ctx, t.options.MaxOpenFiles, len(files), func(i int) error { return files[i].learn(ctx) })
 }

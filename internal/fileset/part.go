@@ -79,7 +79,7 @@ func (q *query) firstRows(ctx context.Context) (map[*File]int64, error) {
 		return nil, nil
 	}
 	files := q.table.files
-	if err := q.table.inParallel(len(files), func(i int) error { return files[i].learn(ctx) }); err != nil {
+	if err := q.table.learnAll(ctx, files); err != nil {
 		return nil, err
 	}
 	firsts, total := make(map[*File]int64, len(files)), int64(0)

@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/inlay-go/inlay/internal/fault"
+	"github.com/inlay-go/inlay/internal/ordered"
 	"github.com/inlay-go/inlay/internal/scan"
 	"github.com/inlay-go/inlay/internal/store"
 )
@@ -40,7 +41,7 @@ func (t *Table) Count(ctx context.Context, options *scan.Options) (int64, error)
 	}
 	var total atomic.Int64
 	var oneLarge sync.Mutex
-	err = t.inParallel(len(parts), func(i int) error {
+	err = ordered.Each(ctx, t.options.MaxOpenFiles, len(parts), func(i int) error {
 		if span, certain := parts[i].span(); certain {
 			total.Add(span.End - span.Start)
 			return nil
@@ -91,57 +92,41 @@ func (t *Table) Scan(ctx context.Context, options *scan.Options) iter.Seq2[arrow
 	}
 }
 
-// A task scans one part in the background.
-type task struct {
-	batches chan arrow.RecordBatch
-	isNext  chan struct{}
-	cores   int   // if the file is small
-	err     error // set before batches is closed
-}
-
 // read visits the parts' batches in order, while the files that follow are opened and begun.
 func (t *Table) read(ctx context.Context, parts []Part, visit func(arrow.RecordBatch) bool) error {
-	ctx, cancel := context.WithCancel(ctx)
-	var running []*task
-	ahead, cores := t.pace(parts)
-	defer func() {
-		cancel()
-		for _, abandoned := range running {
-			for batch := range abandoned.batches {
-				batch.Release()
+	if len(parts) == 0 {
+		return nil
+	}
+	files, cores := t.pace(parts)
+	tasks := func(start func(ordered.Task[arrow.RecordBatch]) bool) {
+		// A large file waits for the one before the last, so that two are scanned at a time.
+		var beforeLast, last chan struct{}
+		for _, p := range parts {
+			turn, taken := beforeLast, make(chan struct{})
+			beforeLast, last = last, taken
+			run := func(ctx context.Context, emit func(arrow.RecordBatch) error) error {
+				return p.scan(ctx, cores, turn, emit)
+			}
+			if !start(ordered.Task[arrow.RecordBatch]{Run: run, Weight: 1, Taken: func() { close(taken) }, Discard: arrow.RecordBatch.Release}) {
+				return
 			}
 		}
-	}()
-	for len(parts)+len(running) > 0 {
-		for ; len(parts) > 0 && len(running) < ahead; parts = parts[1:] {
-			running = append(running, start(ctx, parts[0], cores))
-		}
-		for _, early := range running[:min(2, len(running))] {
-			select {
-			case early.isNext <- struct{}{}:
-			default:
-			}
-		}
-		for batch := range running[0].batches {
-			err := ctx.Err()
-			more := err == nil && visit(batch)
-			if batch.Release(); !more {
-				return err
-			}
-		}
-		if err := running[0].err; err != nil {
+	}
+	for batch, err := range ordered.Results(ctx, ordered.Limits{Workers: files, Tasks: files, Results: 1, Weight: int64(files)}, tasks) {
+		if err != nil {
 			return err
 		}
-		running = running[1:]
+		err = ctx.Err()
+		more := err == nil && visit(batch)
+		if batch.Release(); !more {
+			return err
+		}
 	}
 	return nil
 }
 
 // pace returns how many files to have under way, and the cores for each small one.
 func (t *Table) pace(parts []Part) (files, cores int) {
-	if len(parts) == 0 {
-		return 0, 0
-	}
 	files, cores = min(t.options.MaxOpenFiles, len(parts)), parts[0].query.options.Concurrency
 	if cores > 0 && !store.IsURL(parts[0].Name) { // remote files mostly wait, and take no core for that
 		files = min(files, cores)
@@ -149,26 +134,18 @@ func (t *Table) pace(parts []Part) (files, cores int) {
 	return files, max(1, cmp.Or(cores, runtime.GOMAXPROCS(0))/files)
 }
 
-func start(ctx context.Context, p Part, cores int) *task {
-	t := &task{cores: cores, batches: make(chan arrow.RecordBatch, 1), isNext: make(chan struct{}, 1)}
-	go func() {
-		defer close(t.batches)
-		t.err = t.run(ctx, p)
-	}()
-	return t
-}
-
-func (t *task) run(ctx context.Context, p Part) error {
+// scan emits the part's batches. A small file is read at once, on so many cores; a large one when turn, if not nil, is closed.
+func (p Part) scan(ctx context.Context, cores int, turn <-chan struct{}, emit func(arrow.RecordBatch) error) error {
 	file, options, err := p.Open(ctx)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	if file.Size <= smallFile {
-		options.Concurrency = t.cores
-	} else {
+		options.Concurrency = cores
+	} else if turn != nil {
 		select {
-		case <-t.isNext:
+		case <-turn:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -181,7 +158,9 @@ func (t *task) run(ctx context.Context, p Part) error {
 		if err != nil {
 			return fault.InFile(err, p.Shown())
 		}
-		t.batches <- batch // read drains the channel even after a cancellation
+		if err := emit(batch); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/inlay-go/inlay/internal/ordered"
 	"github.com/inlay-go/inlay/internal/reshape"
 	"github.com/inlay-go/inlay/internal/scan"
 	"github.com/inlay-go/inlay/internal/stream"
@@ -51,7 +52,7 @@ func (t *Table) prepare(ctx context.Context, options *scan.Options) (*query, err
 		return nil, err
 	}
 	if t.options.Schema == nil {
-		if err := t.inParallel(len(kept), func(i int) error { return kept[i].learn(ctx) }); err != nil {
+		if err := t.learnAll(ctx, kept); err != nil {
 			return nil, err
 		}
 	}
@@ -72,9 +73,9 @@ func (t *Table) prepare(ctx context.Context, options *scan.Options) (*query, err
 
 func (t *Table) tryToLearn(ctx context.Context, files []*File) {
 	if t.options.Schema == nil {
-		_ = t.inParallel(len(files), func(i int) error {
+		_ = ordered.Each(ctx, t.options.MaxOpenFiles, len(files), func(i int) error {
 			_ = files[i].learn(ctx)
-			return ctx.Err()
+			return nil
 		})
 	}
 }

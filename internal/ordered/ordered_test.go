@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 )
 
 const resultsEach = 5
@@ -19,12 +20,19 @@ type counter struct {
 	tasks, failFrom  int
 	weight           int64
 	started, running atomic.Int64
+	unclaimed        atomic.Int64 // results that were emitted, and neither seen nor discarded
+	taken            int
 }
 
 func (c *counter) all() iter.Seq[Task[int]] {
 	return func(yield func(Task[int]) bool) {
 		for task := range c.tasks {
-			if !yield(Task[int]{Weight: c.weight, Run: func(_ context.Context, emit func(int) error) error { return c.run(task, emit) }}) {
+			if !yield(Task[int]{
+				Weight:  c.weight,
+				Run:     func(_ context.Context, emit func(int) error) error { return c.run(task, emit) },
+				Taken:   func() { c.taken++ },
+				Discard: func(int) { c.unclaimed.Add(-1) },
+			}) {
 				return
 			}
 		}
@@ -40,6 +48,7 @@ func (c *counter) run(task int, emit func(int) error) error {
 	}
 	for i := range resultsEach {
 		runtime.Gosched()
+		c.unclaimed.Add(1)
 		if err := emit(task*resultsEach + i); err != nil {
 			return err
 		}
@@ -63,11 +72,14 @@ func TestOrderAndEndings(t *testing.T) {
 			c, next := &counter{tasks: 100, failFrom: test.failFrom}, 0
 			var last error
 			for got, err := range Results(ctx, Limits{Workers: 3, Tasks: 6, Results: 2}, c.all()) {
-				if last = err; err != nil || next == test.leaveAt {
+				if last = err; err != nil {
 					break
 				}
-				if got != next {
-					t.Fatalf("got %d, want %d", got, next)
+				if c.unclaimed.Add(-1); next == test.leaveAt {
+					break
+				}
+				if got != next || c.taken != next/resultsEach {
+					t.Fatalf("got %d after %d tasks, want %d", got, c.taken, next)
 				}
 				if next++; next == test.cancelAt {
 					cancel()
@@ -75,6 +87,9 @@ func TestOrderAndEndings(t *testing.T) {
 			}
 			if !errors.Is(last, test.err) || test.want >= 0 && next != test.want || c.running.Load() != 0 {
 				t.Errorf("%d results, error %v, %d tasks still running", next, last, c.running.Load())
+			}
+			if lost := c.unclaimed.Load(); lost != 0 {
+				t.Errorf("%d results were neither seen nor discarded", lost)
 			}
 		})
 	}
@@ -101,4 +116,22 @@ func TestLimitsHoldWorkBack(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestEachReportsTheFirstErrorInOrderNotInTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		err := Each(t.Context(), 4, 100, func(i int) error {
+			switch i {
+			case 7:
+				time.Sleep(time.Second)
+				return errPlanted
+			case 9:
+				return errors.New("later")
+			}
+			return nil
+		})
+		if !errors.Is(err, errPlanted) {
+			t.Errorf("got %v", err)
+		}
+	})
 }

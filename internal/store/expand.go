@@ -11,8 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/inlay-go/inlay/internal/ordered"
 	"github.com/inlay-go/inlay/internal/remote"
 )
 
@@ -34,21 +33,14 @@ func (a *Access) Expand(ctx context.Context, inputs []string) ([]Entry, error) {
 	if len(inputs) == 0 {
 		return nil, errNoFiles("no files were named")
 	}
-	found, failures := make([][]Entry, len(inputs)), make([]error, len(inputs))
-	var group errgroup.Group
-	group.SetLimit(concurrentRequests)
-	for i, input := range inputs {
-		group.Go(func() error {
-			found[i], failures[i] = a.expand(ctx, input)
-			slices.SortFunc(found[i], func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
-			return nil
-		})
-	}
-	_ = group.Wait() // the error to report is the first in order, not in time
-	for _, err := range failures {
-		if err != nil {
-			return nil, err
-		}
+	found := make([][]Entry, len(inputs))
+	err := ordered.Each(ctx, concurrentRequests, len(inputs), func(i int) (err error) {
+		found[i], err = a.expand(ctx, inputs[i])
+		slices.SortFunc(found[i], func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return slices.Concat(found...), nil
 }
