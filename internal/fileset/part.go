@@ -27,23 +27,12 @@ type Part struct {
 	limit format.Opt[int64]
 }
 
-// A window is what remains of an offset and a limit.
-type window struct{ skip, left int64 }
-
-// take moves the window over some rows, and says which of them it keeps.
-func (w *window) take(rows int64) (start, end int64) {
-	start = min(w.skip, rows)
-	end = start + min(w.left, rows-start)
-	w.skip, w.left = w.skip-start, w.left-(end-start)
-	return start, end
-}
-
 // split shares a query out among its files. As far as their counts are known, it applies the offset and
 // the limit by leaving rows out. The window that it returns is to be applied to the parts' rows.
-func (q *query) split(ctx context.Context) ([]Part, window, error) {
-	w := window{q.options.Offset, math.MaxInt64}
+func (q *query) split(ctx context.Context) ([]Part, rowset.Window, error) {
+	w := rowset.Window{Skip: q.options.Offset, Left: math.MaxInt64}
 	if q.options.Limit.Set {
-		w.left = q.options.Limit.V
+		w.Left = q.options.Limit.V
 	}
 	firsts, err := q.firstRows(ctx)
 	if err != nil {
@@ -52,7 +41,7 @@ func (q *query) split(ctx context.Context) ([]Part, window, error) {
 	var parts []Part
 	ahead, counted := w, true
 	for _, f := range q.files {
-		if ahead.left == 0 {
+		if ahead.Left == 0 {
 			break
 		}
 		p := Part{File: f, query: q, first: firsts[f]}
@@ -61,10 +50,10 @@ func (q *query) split(ctx context.Context) ([]Part, window, error) {
 		}
 		span, certain := p.span()
 		if counted = counted && certain; counted {
-			start, end := ahead.take(max(span.End-span.Start, 0))
-			p.rows, w.skip = format.Some(rowset.Range{Start: span.Start + start, End: span.Start + end}), ahead.skip
-		} else if ahead.left < math.MaxInt64-ahead.skip && q.options.Limit.Set {
-			p.limit = format.Some(ahead.skip + ahead.left)
+			start, end := ahead.Take(max(span.End-span.Start, 0))
+			p.rows, w.Skip = format.Some(rowset.Range{Start: span.Start + start, End: span.Start + end}), ahead.Skip
+		} else if ahead.Left < math.MaxInt64-ahead.Skip && q.options.Limit.Set {
+			p.limit = format.Some(ahead.Skip + ahead.Left)
 		}
 		if !p.rows.Set || p.rows.V.Start < p.rows.V.End {
 			parts = append(parts, p)
@@ -187,57 +176,4 @@ func appendLeaves(leaves []int, wanted arrow.DataType, stored *schema.Field) []i
 		leaves = append(leaves, stored.Leaves()[0].Column.Index)
 	}
 	return leaves
-}
-
-// An adapter brings one file's batches to the scan's schema.
-type adapter struct {
-	rows      *arrow.Schema
-	constants map[string]arrow.Array
-	sources   []int             // for each column its index in the file's batches, or -1
-	fillers   []arrow.ArrayData // for each column that is constant or missing, as long as the longest batch so far
-}
-
-func (a *adapter) adapt(batch arrow.RecordBatch) (arrow.RecordBatch, error) {
-	if a.sources == nil {
-		a.sources = reshape.Counterparts(a.rows.Fields(), batch.Schema().Fields())
-		a.fillers = make([]arrow.ArrayData, len(a.sources))
-	}
-	columns := make([]arrow.Array, len(a.sources))
-	for i := range columns {
-		data, err := a.column(batch, i)
-		if err != nil {
-			return nil, fault.InColumn(err, schema.FormatPath([]string{a.rows.Field(i).Name}))
-		}
-		columns[i] = array.MakeFromData(data)
-		data.Release()
-		defer columns[i].Release()
-		if field := a.rows.Field(i); !field.Nullable && columns[i].NullN() > 0 {
-			return nil, fmt.Errorf("column %s has nulls, which the given schema does not allow", schema.FormatPath([]string{field.Name}))
-		}
-	}
-	return array.NewRecordBatch(a.rows, columns, batch.NumRows()), nil
-}
-
-func (a *adapter) column(batch arrow.RecordBatch, i int) (_ arrow.ArrayData, err error) {
-	field, rows := a.rows.Field(i), int(batch.NumRows())
-	if a.sources[i] >= 0 {
-		return reshape.Conform(batch.Column(a.sources[i]).Data(), field.Type)
-	}
-	if a.fillers[i] == nil || a.fillers[i].Len() < rows {
-		if a.fillers[i], err = filler(a.constants[field.Name], field.Type, rows); err != nil {
-			return nil, err
-		}
-	}
-	return array.NewSliceData(a.fillers[i], 0, int64(rows)), nil
-}
-
-func filler(constant arrow.Array, kind arrow.DataType, rows int) (arrow.ArrayData, error) {
-	if constant == nil {
-		return reshape.AllNull(kind, rows), nil
-	}
-	value, err := reshape.Conform(constant.Data(), kind)
-	if err != nil {
-		return nil, err
-	}
-	return reshape.Repeat(value, 0, rows)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/ordered"
+	"github.com/inlay-go/inlay/internal/rowset"
 	"github.com/inlay-go/inlay/internal/scan"
 	"github.com/inlay-go/inlay/internal/store"
 )
@@ -25,10 +26,10 @@ func (t *Table) Parts(ctx context.Context, options *scan.Options) ([]Part, error
 	return parts, err
 }
 
-func (t *Table) plan(ctx context.Context, options *scan.Options) ([]Part, window, error) {
+func (t *Table) plan(ctx context.Context, options *scan.Options) ([]Part, rowset.Window, error) {
 	q, err := t.prepare(ctx, options)
 	if err != nil {
-		return nil, window{}, err
+		return nil, rowset.Window{}, err
 	}
 	return q.split(ctx)
 }
@@ -46,7 +47,7 @@ func (t *Table) Count(ctx context.Context, options *scan.Options) (int64, error)
 			total.Add(span.End - span.Start)
 			return nil
 		}
-		if total.Load()-w.skip >= w.left {
+		if total.Load()-w.Skip >= w.Left {
 			return nil
 		}
 		file, options, err := parts[i].Open(ctx)
@@ -65,7 +66,7 @@ func (t *Table) Count(ctx context.Context, options *scan.Options) (int64, error)
 	if err != nil {
 		return 0, err
 	}
-	start, end := w.take(total.Load())
+	start, end := w.Take(total.Load())
 	return end - start, nil
 }
 
@@ -75,15 +76,15 @@ func (t *Table) Scan(ctx context.Context, options *scan.Options) iter.Seq2[arrow
 		parts, w, err := t.plan(ctx, options)
 		if err == nil {
 			err = t.read(ctx, parts, func(batch arrow.RecordBatch) bool {
-				start, end := w.take(batch.NumRows())
+				start, end := w.Take(batch.NumRows())
 				if start == end {
-					return w.left > 0
+					return w.Left > 0
 				}
 				if end-start < batch.NumRows() {
 					batch = batch.NewSlice(start, end)
 					defer batch.Release()
 				}
-				return yield(batch, nil) && w.left > 0
+				return yield(batch, nil) && w.Left > 0
 			})
 		}
 		if err != nil {

@@ -1,5 +1,4 @@
-// Package rowset holds sets of rows: Ranges for what pruning decides, and
-// bitmaps for what a filter or a caller picks.
+// Package rowset holds sets of rows: ranges for what pruning decides, and windows for offsets and limits.
 package rowset
 
 import "sort"

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inlay-go/inlay/internal/kernel"
 	"github.com/inlay-go/inlay/internal/reshape"
+	"github.com/inlay-go/inlay/internal/rowset"
 	"github.com/inlay-go/inlay/internal/scan"
 	"github.com/inlay-go/inlay/internal/schema"
 )
@@ -72,11 +73,11 @@ func (t Table) Count(ctx context.Context, options *scan.Options) (rows int64, er
 // choose calls visit for each batch that has rows within the filter, offset and limit.
 func (t Table) choose(ctx context.Context, options *scan.Options, visit func(arrow.RecordBatch, reshape.Runs) (more bool, err error)) error {
 	matcher, err := options.Filter.Matcher(t.Schema())
-	w := window{skip: options.Offset, left: math.MaxInt64}
+	w := rowset.Window{Skip: options.Offset, Left: math.MaxInt64}
 	if options.Limit.Set {
-		w.left = options.Limit.V
+		w.Left = options.Limit.V
 	}
-	if err != nil || w.left == 0 {
+	if err != nil || w.Left == 0 {
 		return err
 	}
 	for batch, err := range t.Batches(ctx) {
@@ -85,35 +86,32 @@ func (t Table) choose(ctx context.Context, options *scan.Options, visit func(arr
 		}
 		var runs reshape.Runs
 		if rows := int(batch.NumRows()); matcher == nil {
-			runs = w.add(nil, 0, rows)
+			runs = addRun(nil, &w, 0, rows)
 		} else {
 			keep := matcher.Match(batch)
 			for end := 0; end < rows; {
 				start := kernel.NextBit(keep, end, rows, true)
 				end = kernel.NextBit(keep, start, rows, false)
-				runs = w.add(runs, start, end)
+				runs = addRun(runs, &w, start, end)
 			}
 		}
 		if len(runs) == 0 {
 			continue
 		}
-		if more, err := visit(batch, runs); !more || w.left == 0 {
+		if more, err := visit(batch, runs); !more || w.Left == 0 {
 			return err
 		}
 	}
 	return nil
 }
 
-// window is what remains of an offset and a limit.
-type window struct{ skip, left int64 }
-
-func (w *window) add(runs reshape.Runs, start, end int) reshape.Runs {
-	skipped := min(w.skip, int64(end-start))
-	length := min(w.left, int64(end-start)-skipped)
-	if w.skip, w.left = w.skip-skipped, w.left-length; length == 0 {
+// addRun adds the rows from start to end that lie in the window, and moves it on.
+func addRun(runs reshape.Runs, w *rowset.Window, start, end int) reshape.Runs {
+	from, to := w.Take(int64(end - start))
+	if from == to {
 		return runs
 	}
-	return runs.Add(0, start+int(skipped), int(length))
+	return runs.Add(0, start+int(from), int(to-from))
 }
 
 // yieldRuns copies several runs into one batch. Unions and run-end arrays, which cannot be copied, go a run at a time.
