@@ -22,21 +22,21 @@ const smallFile = 4 << 20
 
 // Parts returns the shares of the files that a scan may read, in order.
 func (t *Table) Parts(ctx context.Context, options *scan.Options) ([]Part, error) {
-	parts, _, err := t.plan(ctx, options)
+	parts, _, err := t.plan(ctx, options, toRead)
 	return parts, err
 }
 
-func (t *Table) plan(ctx context.Context, options *scan.Options) ([]Part, rowset.Window, error) {
-	q, err := t.prepare(ctx, options)
+func (t *Table) plan(ctx context.Context, options *scan.Options, purpose purpose) ([]Part, rowset.Window, error) {
+	q, err := t.prepare(ctx, options, purpose)
 	if err != nil {
 		return nil, rowset.Window{}, err
 	}
 	return q.split(ctx)
 }
 
-// Count returns the number of rows that Scan would yield.
+// Count returns the number of rows that Scan would yield. Files may be at odds over the columns that it does not test.
 func (t *Table) Count(ctx context.Context, options *scan.Options) (int64, error) {
-	parts, w, err := t.plan(ctx, options)
+	parts, w, err := t.plan(ctx, options, toCount)
 	if err != nil {
 		return 0, err
 	}
@@ -73,7 +73,7 @@ func (t *Table) Count(ctx context.Context, options *scan.Options) (int64, error)
 // Scan yields the rows that the options choose, file after file.
 func (t *Table) Scan(ctx context.Context, options *scan.Options) iter.Seq2[arrow.RecordBatch, error] {
 	return func(yield func(arrow.RecordBatch, error) bool) {
-		parts, w, err := t.plan(ctx, options)
+		parts, w, err := t.plan(ctx, options, toRead)
 		if err == nil {
 			err = t.read(ctx, parts, func(batch arrow.RecordBatch) bool {
 				start, end := w.Take(batch.NumRows())

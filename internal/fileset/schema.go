@@ -14,10 +14,19 @@ import (
 	"github.com/inlay-go/inlay/internal/stream"
 )
 
+// A purpose is what a query's rows are wanted for.
+type purpose uint8
+
+const (
+	toRead  purpose = iota
+	toCount         // reads no column but the filter's
+)
+
 // A query is a scan's options, checked against the files that its filter leaves.
 type query struct {
 	table   *Table
 	options *scan.Options
+	purpose purpose
 	files   []*File
 	whole   *arrow.Schema // of all columns
 	rows    *arrow.Schema // of the batches
@@ -33,14 +42,14 @@ func (t *Table) Schema(ctx context.Context) *arrow.Schema {
 
 // ScanSchema returns the schema of a scan's batches.
 func (t *Table) ScanSchema(ctx context.Context, options *scan.Options) (*arrow.Schema, error) {
-	q, err := t.prepare(ctx, options)
+	q, err := t.prepare(ctx, options, toRead)
 	if err != nil {
 		return nil, err
 	}
 	return q.rows, nil
 }
 
-func (t *Table) prepare(ctx context.Context, options *scan.Options) (*query, error) {
+func (t *Table) prepare(ctx context.Context, options *scan.Options, purpose purpose) (*query, error) {
 	if options.Err != nil {
 		return nil, options.Err
 	}
@@ -56,7 +65,7 @@ func (t *Table) prepare(ctx context.Context, options *scan.Options) (*query, err
 			return nil, err
 		}
 	}
-	q := &query{table: t, options: options, files: kept}
+	q := &query{table: t, options: options, purpose: purpose, files: kept}
 	lacking, conflict := q.bind(kept)
 	// The files that are left may lack a column that the scan names, or there may be none to give a
 	// schema. Then the others are asked, first one and then all, and any that cannot be read is ignored.
@@ -88,8 +97,12 @@ func (q *query) bind(files []*File) (lacking, conflict error) {
 	if err != nil {
 		return q.blame(union, err)
 	}
+	var fields []arrow.Field
+	if q.purpose == toRead {
+		fields = root.ArrowFields()
+	}
 	metadata := q.whole.Metadata()
-	q.rows, q.tested = arrow.NewSchema(root.ArrowFields(), &metadata), nil
+	q.rows, q.tested = arrow.NewSchema(fields, &metadata), nil
 	matcher, err := q.options.Filter.Matcher(q.whole)
 	if err != nil {
 		return q.blame(union, err)
@@ -99,7 +112,7 @@ func (q *query) bind(files []*File) (lacking, conflict error) {
 			q.tested = append(q.tested, q.whole.Field(i).Name)
 		}
 	}
-	for _, field := range q.rows.Fields() {
+	for _, field := range fields {
 		conflict = cmp.Or(conflict, union.Conflict(field.Name))
 	}
 	for _, name := range q.tested {
