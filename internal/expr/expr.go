@@ -16,10 +16,16 @@ const (
 )
 
 // Tree is what filter.Expr converts to. The zero Tree is true.
-type Tree struct{ root *Node }
+type Tree struct {
+	_    [0]func() // forbids ==, which would compare pointers
+	root *Node
+}
 
 // TreeOf wraps a node.
-func TreeOf(root *Node) Tree { return Tree{root} }
+func TreeOf(root *Node) Tree { return Tree{root: root} }
+
+// IsZero reports whether the tree was never given a node.
+func (t Tree) IsZero() bool { return t.root == nil }
 
 // Root returns the outermost node.
 func (t Tree) Root() *Node {

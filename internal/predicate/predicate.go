@@ -31,7 +31,7 @@ type Table struct {
 }
 
 // IsSet reports whether there is an expression.
-func (f *Filter) IsSet() bool { return f.Expr != expr.Tree{} }
+func (f *Filter) IsSet() bool { return !f.Expr.IsZero() }
 
 // Predicate is a filter bound to one file's schema. It is safe for concurrent use.
 type Predicate struct {

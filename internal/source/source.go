@@ -28,6 +28,22 @@ type Plan interface {
 	io.Closer
 }
 
+// Hidden lets a public reader, which embeds it, stand for an internal one without exporting methods such as Plan.
+type Hidden struct{ reader io.ReaderAt }
+
+// Hide wraps a reader.
+func Hide(r io.ReaderAt) Hidden { return Hidden{r} }
+
+func (h Hidden) hidden() io.ReaderAt { return h.reader }
+
+// Reveal returns the reader that r stands for, or r itself.
+func Reveal(r io.ReaderAt) io.ReaderAt {
+	if h, ok := r.(interface{ hidden() io.ReaderAt }); ok {
+		return h.hidden()
+	}
+	return r
+}
+
 // ReadFull fills b from an offset that the file is known to have.
 func ReadFull(r io.ReaderAt, b []byte, offset int64) error {
 	n, err := r.ReadAt(b, offset)
