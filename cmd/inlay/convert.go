@@ -32,7 +32,7 @@ func convertCommand() *cobra.Command {
 		Short: "Write rows to a file: rewrite, merge or change format",
 		Long: `Convert writes the rows of its inputs to one output, in the format that the
 output's extension names. The output appears whole or not at all.`,
-		Example: `  inlay convert data.csv data.parquet
+		Example: `  inlay convert examples/sales.csv sales.parquet
   inlay convert jan.parquet feb.parquet both.parquet --compression zstd:9,photo=none
   inlay convert all.parquet recent.parquet --where "day >= '2024-01-01'" --bloom id
   inlay convert data.parquet data.csv.gz
