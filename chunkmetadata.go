@@ -10,7 +10,10 @@ import (
 )
 
 // ChunkMetadata describes one leaf column of one row group.
-type ChunkMetadata struct{ chunk *column.Chunk }
+type ChunkMetadata struct {
+	_     incomparable
+	chunk *column.Chunk
+}
 
 // Codec returns the pages' compression.
 func (c ChunkMetadata) Codec() Codec { return Codec(c.chunk.Meta.Codec) }

@@ -11,4 +11,6 @@
 //
 // Package filter makes filters, dataset reads many files as one table, and audit finds and mends
 // misleading statistics. Packages inlayproto, inlayavro, inlaythrift and inlays3 each add one dependency.
+//
+// The methods of option interfaces, such as ApplyScan, only seal them. They are not for calling, and may change.
 package inlay

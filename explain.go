@@ -13,7 +13,10 @@ import (
 type Explanation struct{ plan *scan.Explanation }
 
 // A Step is what a scan does with one row group, column chunk or data page.
-type Step struct{ step scan.Step }
+type Step struct {
+	_    incomparable
+	step scan.Step
+}
 
 // RowGroup returns the row group's index.
 func (s Step) RowGroup() int { return s.step.RowGroup }
@@ -57,7 +60,7 @@ func (e *Explanation) Bytes() (read, saved int64) {
 func (e *Explanation) Steps() iter.Seq[Step] {
 	return func(yield func(Step) bool) {
 		for step := range e.plan.Steps() {
-			if !yield(Step{step}) {
+			if !yield(Step{step: step}) {
 				return
 			}
 		}

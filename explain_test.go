@@ -21,12 +21,13 @@ func ExampleFile_Explain() {
 	}
 	for step := range plan.Steps() {
 		if step.Column() == "" {
-			fmt.Println(step.RowGroup(), step.Skipped(), step.Reason())
+			start, end := step.RowRange()
+			fmt.Println(step.RowGroup(), start, end, step.Skipped(), step.Reason())
 		}
 	}
 	// Output:
-	// 0 true reading > 40: bounds [1.0, 25.0], no NaN
-	// 1 false 15 of 60 rows may match
-	// 2 false 60 of 60 rows may match
-	// 3 true reading > 40: bounds [5.5, 29.5], no NaN
+	// 0 0 60 true reading > 40: bounds [1.0, 25.0], no NaN
+	// 1 60 120 false 15 of 60 rows may match
+	// 2 120 180 false 60 of 60 rows may match
+	// 3 180 240 true reading > 40: bounds [5.5, 29.5], no NaN
 }

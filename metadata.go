@@ -12,10 +12,16 @@ import (
 
 // Metadata is what a file's footer and page indexes say, as they say it. Writers get some of it wrong:
 // scans allow for that, and package audit finds it.
-type Metadata struct{ file *column.File }
+type Metadata struct {
+	_    incomparable
+	file *column.File
+}
+
+// incomparable keeps == off a struct, which can then gain any field.
+type incomparable [0]func()
 
 // Metadata returns a read-only view of the file's metadata.
-func (f *File) Metadata() Metadata { return Metadata{f.file.File} }
+func (f *File) Metadata() Metadata { return Metadata{file: f.file.File} }
 
 // CreatedBy returns the writer's name for itself.
 func (m Metadata) CreatedBy() string { return m.file.Footer.CreatedBy }
@@ -38,7 +44,7 @@ func (m Metadata) Message() string { return schema.Format(m.file.Schema.Root.Nod
 func (m Metadata) Columns() []ColumnMetadata {
 	columns := make([]ColumnMetadata, len(m.file.Schema.Columns))
 	for i, leaf := range m.file.Schema.Columns {
-		columns[i] = ColumnMetadata{m.file, leaf}
+		columns[i] = ColumnMetadata{file: m.file, leaf: leaf}
 	}
 	return columns
 }
@@ -47,13 +53,14 @@ func (m Metadata) Columns() []ColumnMetadata {
 func (m Metadata) RowGroups() []RowGroupMetadata {
 	groups := make([]RowGroupMetadata, len(m.file.FirstRows))
 	for i := range groups {
-		groups[i] = RowGroupMetadata{m.file, i}
+		groups[i] = RowGroupMetadata{file: m.file, index: i}
 	}
 	return groups
 }
 
 // ColumnMetadata describes a leaf column.
 type ColumnMetadata struct {
+	_    incomparable
 	file *column.File
 	leaf *schema.Column
 }
@@ -87,6 +94,7 @@ func (c ColumnMetadata) Order() (string, bool) {
 
 // RowGroupMetadata describes a row group.
 type RowGroupMetadata struct {
+	_     incomparable
 	file  *column.File
 	index int
 }
@@ -106,5 +114,5 @@ func (g RowGroupMetadata) Chunk(leaf int) (ChunkMetadata, error) {
 		return ChunkMetadata{}, fault.InFile(fmt.Errorf("row group %d has %d columns, and none with the index %d", g.index, count, leaf), g.file.Name)
 	}
 	chunk, err := g.file.Group(g.index).Chunk(leaf)
-	return ChunkMetadata{chunk}, err
+	return ChunkMetadata{chunk: chunk}, err
 }

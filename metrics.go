@@ -10,7 +10,10 @@ import (
 type Metrics struct{ metrics scan.Metrics }
 
 // ColumnMetrics is what one leaf column has cost. Times are summed over goroutines.
-type ColumnMetrics struct{ usage scan.ColumnUsage }
+type ColumnMetrics struct {
+	_     incomparable
+	usage scan.ColumnUsage
+}
 
 // Path returns the column's path.
 func (c ColumnMetrics) Path() string { return c.usage.Path }
@@ -49,7 +52,7 @@ func Measure(m *Metrics) ScanOption {
 func (m *Metrics) Columns() []ColumnMetrics {
 	var columns []ColumnMetrics
 	for _, c := range m.metrics.Columns() {
-		columns = append(columns, ColumnMetrics{c})
+		columns = append(columns, ColumnMetrics{usage: c})
 	}
 	return columns
 }

@@ -31,7 +31,7 @@ func check(ctx context.Context, options []CheckOption, open func(scan.OpenOption
 		s := gather(options)
 		file, err := s.open(open)
 		if f, damage := engine.FindingOf(err); damage {
-			yield(Finding{f}, nil)
+			yield(Finding{f: f}, nil)
 			return
 		} else if err != nil {
 			yield(Finding{}, err)
@@ -39,7 +39,7 @@ func check(ctx context.Context, options []CheckOption, open func(scan.OpenOption
 		}
 		defer file.Close()
 		for f, err := range engine.Check(ctx, file.File, &s.Options) {
-			if !yield(Finding{f}, err) {
+			if !yield(Finding{f: f}, err) {
 				return
 			}
 		}

@@ -30,7 +30,10 @@ const (
 )
 
 // A Finding is one fault in a file.
-type Finding struct{ f engine.Finding }
+type Finding struct {
+	_ [0]func() // keeps == off the struct, which can then gain any field
+	f engine.Finding
+}
 
 // Kind returns the class of the fault.
 func (f Finding) Kind() Kind { return Kind(f.f.Kind) }
