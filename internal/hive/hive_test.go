@@ -111,14 +111,34 @@ func TestTimestampsOfOtherWritersAreInferred(t *testing.T) {
 
 func TestAValueMustFitAGivenType(t *testing.T) {
 	for value, kind := range map[string]arrow.DataType{
-		"300":                   arrow.PrimitiveTypes.Int8,
-		"(null)":                arrow.PrimitiveTypes.Int8,
-		"1.234":                 &arrow.Decimal128Type{Precision: 5, Scale: 2},
-		"2024-01-01 10:00:00.5": &arrow.TimestampType{Unit: arrow.Second},
-		"\xff":                  arrow.BinaryTypes.String,
+		"300":                            arrow.PrimitiveTypes.Int8,
+		"(null)":                         arrow.PrimitiveTypes.Int8,
+		"1.234":                          &arrow.Decimal128Type{Precision: 5, Scale: 2},
+		"2024-01-01 10:00:00.5":          &arrow.TimestampType{Unit: arrow.Second},
+		"\xff":                           arrow.BinaryTypes.String,
+		"1,234":                          &arrow.Decimal128Type{Precision: 9, Scale: 2},
+		"20240101":                       arrow.FixedWidthTypes.Date32,
+		"2024-01-01 10:00:00.0000000001": arrow.FixedWidthTypes.Timestamp_ns,
 	} {
 		if _, err := Parse(Pair{Key: "k", Value: value}, kind); err == nil {
 			t.Errorf("%q passed for %s", value, kind)
+		}
+	}
+}
+
+func TestValuesComeBackUnderTheirType(t *testing.T) {
+	for value, kind := range map[string]arrow.DataType{
+		"10000-01-01":                        arrow.FixedWidthTypes.Date32,
+		"-0001-12-31 23:59:59.5Z":            arrow.FixedWidthTypes.Timestamp_ms,
+		"-0.000001":                          &arrow.Decimal32Type{Precision: 9, Scale: 6},
+		"1234567890123456.70":                &arrow.Decimal64Type{Precision: 18, Scale: 2},
+		"1200":                               &arrow.Decimal128Type{Precision: 3, Scale: -2},
+		"-" + strings.Repeat("9", 37) + ".9": &arrow.Decimal128Type{Precision: 38, Scale: 1},
+		"0." + strings.Repeat("7", 76):       &arrow.Decimal256Type{Precision: 76, Scale: 76},
+	} {
+		pair := Pair{Key: "k", Value: value}
+		if parsed, err := Parse(pair, kind); err != nil || PairAt("k", parsed, 0) != pair {
+			t.Errorf("%s came back as %v (%v)", value, parsed, err)
 		}
 	}
 }

@@ -42,9 +42,10 @@ func nearestHalf(value float64, digits string) uint64 {
 	midpoint := func(bits int) float64 { return (half.Magnitude(bits) + half.Magnitude(bits+1)) / 2 }
 	bits := sort.Search(half.Infinity, func(bits int) bool { return midpoint(bits) >= value })
 	if bits < half.Infinity && midpoint(bits) == value {
-		typed, typedPoint := significand(digits)
-		middle, middlePoint := significand(strconv.FormatFloat(value, 'f', 25, 64))
-		if side := cmp.Or(cmp.Compare(typedPoint, middlePoint), strings.Compare(typed, middle)); side > 0 || side == 0 && bits&1 == 1 {
+		const places = 25 // of the least midpoint
+		typed, exact := scaled(digits, places)
+		middle, _ := scaled(strconv.FormatFloat(value, 'f', places, 64), places)
+		if side := typed.Cmp(middle); side > 0 || side == 0 && (!exact || bits&1 == 1) {
 			bits++
 		}
 	}

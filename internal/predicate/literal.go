@@ -5,10 +5,10 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
-
-	"github.com/google/uuid"
+	"time"
 
 	"github.com/inlay-go/inlay/internal/expr"
+	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 var errMismatch = errors.New("the types do not match")
@@ -45,12 +45,42 @@ func (d domain) locate(l expr.Literal) (span, error) {
 		d.class == uuids && kind == expr.Bytes && len(l.Text) == 16:
 		return d.only(l.Text), nil
 	case d.class == uuids && kind == expr.String:
-		id, err := parseUUID(l.Text)
-		return d.only(id), err
+		if id, ok := scalar.ParseUUID([]byte(l.Text)); ok {
+			return d.only(string(id[:])), nil
+		}
 	case d.class >= dates && d.class <= durations:
 		return d.locateTemporal(l)
 	}
 	return span{}, errMismatch
+}
+
+func (d domain) locateTemporal(l expr.Literal) (span, error) {
+	var at scalar.Instant
+	err := errMismatch
+	switch text, dated := l.Kind == expr.String, l.Kind == expr.Date || l.Kind == expr.Timestamp; {
+	case d.class == timestamps && (text || dated):
+		at, err = scalar.ParseISOTimestamp(l.Text)
+	case d.class == dates && (text || dated):
+		at, err = scalar.ParseISOTimestamp(l.Text)
+		if err == nil && (at.Seconds%scalar.SecondsPerDay != 0 || strings.Trim(at.Fraction, "0") != "") {
+			err = errors.New("a date has no time of day")
+		}
+		if at.Offset = 0; d.scale == 0 { // a date is the same in every zone
+			at.Seconds /= scalar.SecondsPerDay
+		}
+	case d.class == times && (text || l.Kind == expr.Time):
+		at, err = scalar.ParseISOTime(l.Text)
+	case d.class == durations && text, d.class != timestamps && d.class != dates && l.Kind == expr.Duration:
+		if length, invalid := time.ParseDuration(l.Text); invalid == nil {
+			return d.locateInteger(scaled(strconv.FormatInt(int64(length), 10), d.scale-9)), nil
+		}
+	}
+	if errors.Is(err, scalar.ErrNotISO) {
+		return span{}, errMismatch
+	} else if err != nil {
+		return span{}, err
+	}
+	return d.locateInteger(at.Floor(d.scale)), nil
 }
 
 // locateInteger places a number that is floor, or if it is not exact lies just above that.
@@ -72,43 +102,12 @@ func (d domain) locateInteger(floor *big.Int, exact bool) span {
 	return at
 }
 
-// beyondEveryInteger is a count of digits that no type reaches. It keeps 1e999999999 cheap.
-const beyondEveryInteger = 80
-
 // scaled returns a Number times 10^scale, rounded down.
 func scaled(number string, scale int) (floor *big.Int, exact bool) {
 	if small, err := strconv.ParseInt(number, 10, 64); scale == 0 && err == nil {
 		return big.NewInt(small), true
 	}
-	number, negative := strings.CutPrefix(number, "-")
-	if number == "inf" {
-		number, scale = "1", beyondEveryInteger
-	}
-	digits, point := significand(number)
-	whole := int(min(max(point+int64(scale), 0), beyondEveryInteger))
-	floor, exact = new(big.Int), len(digits) <= whole
-	floor.SetString("0"+(digits + strings.Repeat("0", whole))[:whole], 10)
-	if negative {
-		if floor.Neg(floor); !exact {
-			floor.Sub(floor, big.NewInt(1))
-		}
-	}
-	return floor, exact
-}
-
-// significand writes an unsigned, finite Number as 0.digits * 10^point, with no zero at either end of the digits.
-func significand(number string) (digits string, point int64) {
-	mantissa, exponent, _ := strings.Cut(strings.ToLower(number), "e")
-	whole, fraction, _ := strings.Cut(mantissa, ".")
-	point, _ = strconv.ParseInt(exponent, 10, 48) // 0 if there is none, and saturated if it is huge
-	digits = strings.TrimLeft(whole+fraction, "0")
-	return strings.TrimRight(digits, "0"), point + int64(len(digits)-len(fraction))
-}
-
-func parseUUID(text string) (string, error) {
-	id, err := uuid.Parse(text)
-	if err != nil || len(text) != 32 && len(text) != 36 { // the library takes other spellings too
-		return "", errMismatch
-	}
-	return string(id[:]), nil
+	var n scalar.Number
+	n.Parse([]byte(strings.Replace(number, "inf", "1e999999", 1)), '.') // package expr has checked the syntax
+	return n.Floor(scale)
 }

@@ -1,16 +1,14 @@
 package text
 
 import (
-	"bytes"
 	"math"
-	"math/bits"
-	"slices"
 	"strconv"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/inlay-go/inlay/internal/half"
+	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 func number(kind arrow.DataType) (encoder, class) {
@@ -112,61 +110,11 @@ var shortHalves = sync.OnceValue(func() []float64 {
 func decimals(width, scale int) encoder {
 	switch width {
 	case 32:
-		return fixed(func(dst []byte, v int32) []byte { return appendDecimal(dst, []uint64{uint64(v)}, scale) })
+		return fixed(func(dst []byte, v int32) []byte { return scalar.AppendDecimal(dst, []uint64{uint64(v)}, scale) })
 	case 64:
-		return fixed(func(dst []byte, v uint64) []byte { return appendDecimal(dst, []uint64{v}, scale) })
+		return fixed(func(dst []byte, v uint64) []byte { return scalar.AppendDecimal(dst, []uint64{v}, scale) })
 	case 128:
-		return fixed(func(dst []byte, v [2]uint64) []byte { return appendDecimal(dst, v[:], scale) })
+		return fixed(func(dst []byte, v [2]uint64) []byte { return scalar.AppendDecimal(dst, v[:], scale) })
 	}
-	return fixed(func(dst []byte, v [4]uint64) []byte { return appendDecimal(dst, v[:], scale) })
-}
-
-// longestScale is the furthest that a decimal's point is placed by padding with zeros.
-const longestScale = 76
-
-// appendDecimal consumes words, a two's complement number with its least word first.
-func appendDecimal(dst []byte, words []uint64, scale int) []byte {
-	if int64(words[len(words)-1]) < 0 {
-		dst = append(dst, '-')
-		var borrow uint64
-		for i, word := range words {
-			words[i], borrow = bits.Sub64(0, word, borrow)
-		}
-	}
-	start := len(dst)
-	dst = appendDigits(dst, words)
-	switch digits := len(dst) - start; {
-	case scale == 0:
-		return dst
-	case scale < 0 || scale > longestScale:
-		return strconv.AppendInt(append(dst, 'e'), int64(-scale), 10)
-	case digits <= scale:
-		dst = slices.Insert(dst, start, zeros[:scale+1-digits]...)
-	}
-	return slices.Insert(dst, len(dst)-scale, '.')
-}
-
-var zeros = bytes.Repeat([]byte{'0'}, longestScale+1)
-
-func appendDigits(dst []byte, words []uint64) []byte {
-	for len(words) > 1 && words[len(words)-1] == 0 {
-		words = words[:len(words)-1]
-	}
-	if len(words) == 1 {
-		return strconv.AppendUint(dst, words[0], 10)
-	}
-	var rest uint64
-	for i, word := range slices.Backward(words) {
-		words[i], rest = bits.Div64(rest, word, 1e19)
-	}
-	return appendPadded(appendDigits(dst, words), rest, 19)
-}
-
-// appendPadded appends the last digits of v.
-func appendPadded(dst []byte, v uint64, digits int) []byte {
-	dst = append(dst, zeros[:digits]...)
-	for at := len(dst) - 1; v != 0 && at >= len(dst)-digits; at-- {
-		dst[at], v = '0'+byte(v%10), v/10
-	}
-	return dst
+	return fixed(func(dst []byte, v [4]uint64) []byte { return scalar.AppendDecimal(dst, v[:], scale) })
 }

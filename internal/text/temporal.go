@@ -5,18 +5,18 @@ import (
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
-)
 
-const secondsPerDay = 24 * 60 * 60
+	"github.com/inlay-go/inlay/internal/textin/scalar"
+)
 
 func temporal(kind arrow.DataType) (encoder, class) {
 	switch kind := kind.(type) {
 	case *arrow.Date32Type:
-		return fixed(func(dst []byte, v int32) []byte { return appendDate(dst, int64(v)) }), token
+		return fixed(func(dst []byte, v int32) []byte { return scalar.AppendDate(dst, int64(v)) }), token
 	case *arrow.Date64Type:
 		return fixed(func(dst []byte, v int64) []byte {
-			days, _ := floorDivide(v, secondsPerDay*1000)
-			return appendDate(dst, days)
+			days, _ := scalar.FloorDivide(v, scalar.SecondsPerDay*1000)
+			return scalar.AppendDate(dst, days)
 		}), token
 	case *arrow.Time32Type:
 		return times[int32](kind.Unit), token
@@ -54,7 +54,7 @@ func times[T int32 | int64](unit arrow.TimeUnit) encoder {
 		if v < 0 {
 			dst, ticks = append(dst, '-'), -ticks
 		}
-		return appendClock(dst, ticks/perSecond, ticks%perSecond*tick)
+		return scalar.AppendClock(dst, ticks/perSecond, ticks%perSecond*tick)
 	})
 }
 
@@ -65,56 +65,9 @@ func timestamps(kind *arrow.TimestampType) encoder {
 		zone = "Z"
 	}
 	return fixed(func(dst []byte, v int64) []byte {
-		seconds, ticks := floorDivide(v, perSecond)
-		days, seconds := floorDivide(seconds, secondsPerDay)
-		dst = append(appendDate(dst, days), 'T')
-		return append(appendClock(dst, uint64(seconds), uint64(ticks*tick)), zone...)
+		seconds, ticks := scalar.FloorDivide(v, perSecond)
+		days, seconds := scalar.FloorDivide(seconds, scalar.SecondsPerDay)
+		dst = append(scalar.AppendDate(dst, days), 'T')
+		return append(scalar.AppendClock(dst, uint64(seconds), uint64(ticks*tick)), zone...)
 	})
 }
-
-func floorDivide(a, b int64) (quotient, rest int64) {
-	if quotient, rest = a/b, a%b; rest < 0 {
-		return quotient - 1, rest + b
-	}
-	return quotient, rest
-}
-
-// appendDate spells years outside 0000 to 9999 with a sign, as ISO 8601 does.
-func appendDate(dst []byte, days int64) []byte {
-	// The calendar repeats every 400 years, which keeps any day within the time package's range.
-	cycles, days := floorDivide(days, 146097)
-	yearInCycle, month, day := time.Unix(days*secondsPerDay, 0).UTC().Date()
-	year := int64(yearInCycle) + 400*cycles
-	if year < 0 {
-		dst, year = append(dst, '-'), -year
-	} else if year > 9999 {
-		dst = append(dst, '+')
-	}
-	if year > 9999 {
-		dst = strconv.AppendInt(dst, year/10000, 10)
-	}
-	dst = appendPair(appendPair(dst, uint64(year/100%100)), uint64(year%100))
-	dst = appendPair(append(dst, '-'), uint64(month))
-	return appendPair(append(dst, '-'), uint64(day))
-}
-
-func appendClock(dst []byte, seconds, nanoseconds uint64) []byte {
-	hours := seconds / 3600
-	if hours > 99 {
-		dst = strconv.AppendUint(dst, hours/100, 10)
-	}
-	dst = appendPair(dst, hours%100)
-	dst = appendPair(append(dst, ':'), seconds/60%60)
-	dst = appendPair(append(dst, ':'), seconds%60)
-	switch {
-	case nanoseconds == 0:
-		return dst
-	case nanoseconds%1e6 == 0:
-		return appendPadded(append(dst, '.'), nanoseconds/1e6, 3)
-	case nanoseconds%1e3 == 0:
-		return appendPadded(append(dst, '.'), nanoseconds/1e3, 6)
-	}
-	return appendPadded(append(dst, '.'), nanoseconds, 9)
-}
-
-func appendPair(dst []byte, v uint64) []byte { return append(dst, '0'+byte(v/10), '0'+byte(v%10)) }

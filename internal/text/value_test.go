@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"math"
-	"math/big"
 	"math/rand/v2"
 	"strconv"
 	"strings"
@@ -141,20 +140,6 @@ func TestNumbersAndTimesAgreeWithTheStandardLibrary(t *testing.T) {
 			if back, err := strconv.ParseFloat(string(text), width); err != nil || back != v && !math.IsNaN(v) {
 				t.Fatalf("%v of %d bits is spelled %s", v, width, text)
 			}
-		}
-
-		words, unscaled := make([]uint64, 1<<rng.IntN(3)), new(big.Int)
-		for i := range 1 + rng.IntN(len(words)) {
-			words[i] = rng.Uint64() >> (rng.IntN(2) * rng.IntN(64))
-			unscaled.Add(unscaled, new(big.Int).Lsh(new(big.Int).SetUint64(words[i]), uint(64*i)))
-		}
-		if bits := 64 * len(words); unscaled.BitLen() == bits {
-			unscaled.Sub(unscaled, new(big.Int).Lsh(big.NewInt(1), uint(bits)))
-		}
-		scale := rng.IntN(longestScale + 1)
-		want := new(big.Rat).SetFrac(unscaled, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).FloatString(scale)
-		if got := appendDecimal(nil, words, scale); string(got) != want {
-			t.Fatalf("got %s, want %s", got, want)
 		}
 
 		micros := rng.Int64N(300e15) - 60e15

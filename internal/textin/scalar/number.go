@@ -3,6 +3,7 @@ package scalar
 import (
 	"bytes"
 	"math"
+	"math/big"
 	"math/bits"
 	"strconv"
 
@@ -12,14 +13,16 @@ import (
 const (
 	// MaxDigits is the precision of the widest decimal.
 	MaxDigits = 76
+	// keptDigits is a count of digits that no integer of 256 bits reaches.
+	keptDigits = 80
 	// maxExponent is where exponents saturate, far beyond what any type holds.
 	maxExponent = 1 << 29
 )
 
 // Number is a decimal number of any size: its digits times ten to its exponent.
 type Number struct {
-	digits   [MaxDigits]byte // without leading or trailing zeros; the first of them if there are more
-	count    int             // of such digits
+	digits   [keptDigits]byte // without leading or trailing zeros; the first of them if there are more
+	count    int              // of such digits
 	exponent int
 	scale    int // places after the mark, as written and moved by the exponent
 
@@ -103,7 +106,7 @@ func (n *Number) takeDigits(digits []byte) {
 		}
 		n.count += n.exponent + 1
 		n.exponent = 0
-		if n.count <= MaxDigits {
+		if n.count <= keptDigits {
 			n.digits[n.count-1] = c - '0'
 		}
 	}
@@ -186,6 +189,23 @@ func (n *Number) Scaled(precision, scale int) (w Wide, ok bool) {
 		}
 	}
 	return w, true
+}
+
+// Floor returns n times ten to the scale, rounded down. What is beyond every type is cut to a
+// number that is still beyond them, which keeps 1e999999999 cheap.
+func (n *Number) Floor(scale int) (floor *big.Int, exact bool) {
+	length := min(max(n.count+n.exponent+scale, 0), keptDigits)
+	text := append(make([]byte, 0, keptDigits+1), '0')
+	for _, digit := range n.digits[:length] {
+		text = append(text, '0'+digit)
+	}
+	floor, _ = new(big.Int).SetString(string(text), 10)
+	if exact = n.count <= length; n.negative && exact {
+		floor.Neg(floor)
+	} else if n.negative {
+		floor.Not(floor)
+	}
+	return floor, exact
 }
 
 // Fits reports whether w lies in the range of an integer of at most 64 bits.

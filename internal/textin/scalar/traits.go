@@ -1,5 +1,6 @@
-// Package scalar reads single values as people spell them, and works out from
-// all of a column's values which type and spelling lose nothing.
+// Package scalar converts single values to and from text. It reads them as people spell them, and works out
+// from all of a column's values which type and spelling lose nothing. It also holds the strict
+// spellings of filters and folder names, and prints dates, times and decimals.
 package scalar
 
 // Traits are facts about a value, or about any of a column's values. As they
