@@ -74,6 +74,7 @@ func (e encoder) list(to *sink, list protoreflect.List) error {
 	for i := 0; err == nil && i < list.Len(); i++ {
 		err = e.value(to.Children[0], list.Get(i))
 	}
+	to.End()
 	return err
 }
 
@@ -96,6 +97,7 @@ func (e encoder) entries(to *sink, entries protoreflect.Map) error {
 	for i := 0; err == nil && i < len(keys); i++ {
 		err = cmp.Or(e.value(to.Children[0], keys[i].Value()), e.value(to.Children[1], entries.Get(keys[i])))
 	}
+	to.End()
 	return err
 }
 

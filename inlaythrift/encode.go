@@ -36,6 +36,7 @@ func encode(to *sink, v reflect.Value) error {
 		for i := 0; err == nil && i < v.Len(); i++ {
 			err = encode(to.Children[0], v.Index(i))
 		}
+		to.End()
 		return err
 	case reflect.Array:
 		uuid := v.Convert(reflect.TypeFor[[16]byte]()).Interface().([16]byte)
@@ -90,5 +91,6 @@ func encodeMap(to *sink, v reflect.Value) error {
 	for i := 0; err == nil && i < len(entries); i++ {
 		err = cmp.Or(encode(to.Children[0], entries[i][0]), encode(to.Children[1], entries[i][1]))
 	}
+	to.End()
 	return err
 }

@@ -180,6 +180,7 @@ func (p *parser) blocks(to *sink) error {
 			_, err = p.long(to)
 		}
 		if err != nil || count == 0 {
+			to.End()
 			return err
 		}
 		for range count {

@@ -1,7 +1,7 @@
 // Package model is what the Protobuf, Avro and Thrift adapters share.
 //
 // An adapter describes its type as a tree of [Node]s, and walks its values beside two trees of the
-// same shape: [Sink]s, which append to Arrow builders, and [Source]s, which read Arrow arrays.
+// same shape: [Sink]s, which append to Arrow buffers, and [Source]s, which read Arrow arrays.
 // Matching columns to fields, converting values, batching and scanning are done here.
 package model
 

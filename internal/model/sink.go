@@ -1,16 +1,16 @@
 package model
 
 import (
+	"math"
 	"math/big"
 	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/arrow/decimal256"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/inlay-go/inlay/internal/arraybuf"
 	"github.com/inlay-go/inlay/internal/fault"
+	"github.com/inlay-go/inlay/internal/pool"
 )
 
 const (
@@ -25,17 +25,15 @@ const (
 type Builder[X any] struct {
 	Root *Sink[X] // takes each row, as a Struct
 
-	record *array.RecordBuilder
-	rows   int
+	schema *arrow.Schema
 	bytes  int64
 	limit  int64
 }
 
 // NewBuilder returns a builder of batches whose schema has root's Fields.
 func NewBuilder[X any](root *Node[X], schema *arrow.Schema) *Builder[X] {
-	b := &Builder[X]{record: array.NewRecordBuilder(memory.DefaultAllocator, schema), limit: maxBytes}
-	b.Root = &Sink[X]{Node: root, owner: b}
-	b.Root.adopt(b.record.Field)
+	b := &Builder[X]{schema: schema, limit: maxBytes}
+	b.Root = b.newSink(root, nil, arrow.Field{Type: arrow.StructOf(schema.Fields()...)})
 	return b
 }
 
@@ -43,15 +41,15 @@ func NewBuilder[X any](root *Node[X], schema *arrow.Schema) *Builder[X] {
 func (b *Builder[X]) Allow(bytes int64) { b.limit = min(batchBytes+bytes, maxBytes) }
 
 // Rows returns the number of rows since the last Batch.
-func (b *Builder[X]) Rows() int { return b.rows }
+func (b *Builder[X]) Rows() int { return b.Root.column.Len }
 
 // Full reports whether the rows make a batch of a good size.
-func (b *Builder[X]) Full() bool { return b.rows >= batchRows || b.bytes >= batchBytes }
+func (b *Builder[X]) Full() bool { return b.Rows() >= batchRows || b.bytes >= batchBytes }
 
 // Batch returns the rows and starts afresh. After a row has failed, the builder is of no use.
 func (b *Builder[X]) Batch() arrow.RecordBatch {
-	b.rows, b.bytes = 0, 0
-	return b.record.NewRecordBatch()
+	b.bytes = 0
+	return b.Root.column.Take(b.schema, pool.Collected)
 }
 
 // Sink appends a Node's values. Each method suits one kind or type of node.
@@ -60,35 +58,43 @@ type Sink[X any] struct {
 	path
 	Children []*Sink[X]
 
-	owner       *Builder[X]
-	builder     array.Builder // nil at the root
-	placeholder array.Builder
-	width       int64 // about the bytes that a null takes
+	owner  *Builder[X]
+	column arraybuf.Column
+	// filler is the column that no Sink stands for: a Map's entries, or the placeholder of a Struct without fields.
+	filler *arraybuf.Column
+	width  int64 // about the bytes that a null takes
+	isText bool
 }
 
-func (s *Sink[X]) adopt(builder func(int) array.Builder) {
-	if s.Kind == Struct && len(s.Node.Children) == 0 {
-		s.placeholder = builder(0)
+func (b *Builder[X]) newSink(node *Node[X], at path, field arrow.Field) *Sink[X] {
+	s := &Sink[X]{Node: node, path: at, owner: b, width: 8, isText: field.Type.ID() == arrow.STRING}
+	var fields []arrow.Field
+	switch t := field.Type.(type) {
+	case *arrow.MapType:
+		fields = []arrow.Field{t.KeyField(), t.ItemField()}
+	case arrow.NestedType:
+		fields = t.Fields()
+	case *arrow.FixedSizeBinaryType:
+		s.width = int64(t.ByteWidth)
 	}
-	for i, node := range s.Node.Children {
-		child := &Sink[X]{Node: node, path: s.path, owner: s.owner, builder: builder(i), width: 8}
-		if s.Kind != List {
-			child.path = s.to(node.Name)
+	columns := make([]*arraybuf.Column, len(node.Children))
+	for i, below := range node.Children {
+		childPath := at
+		if node.Kind != List {
+			childPath = at.to(below.Name)
 		}
-		switch b := child.builder.(type) {
-		case *array.StructBuilder:
-			child.adopt(b.FieldBuilder)
-		case *array.ListBuilder:
-			child.adopt(func(int) array.Builder { return b.ValueBuilder() })
-		case *array.MapBuilder:
-			child.adopt(func(i int) array.Builder { return []array.Builder{b.KeyBuilder(), b.ItemBuilder()}[i] })
-		case *array.FixedSizeBinaryBuilder:
-			child.width = int64(node.Type.(*arrow.FixedSizeBinaryType).ByteWidth)
-		}
-		if s.Children = append(s.Children, child); s.Kind == Struct {
+		child := b.newSink(below, childPath, fields[i])
+		if s.Children, columns[i] = append(s.Children, child), &child.column; node.Kind == Struct {
 			s.width += child.width
 		}
 	}
+	if node.Kind == Map || node.Kind == Struct && len(columns) == 0 {
+		only := field.Type.(arrow.NestedType).Fields()[0]
+		s.filler = new(arraybuf.New(only.Type, only.Nullable, columns))
+		columns = []*arraybuf.Column{s.filler}
+	}
+	s.column = arraybuf.New(field.Type, field.Nullable, columns)
+	return s
 }
 
 func (s *Sink[X]) grow(bytes int64) error {
@@ -106,97 +112,68 @@ func (s *Sink[X]) Null() error {
 	if err := s.grow(s.width); err != nil {
 		return err
 	}
-	s.builder.AppendNull()
+	s.column.AddNulls(1)
 	return nil
 }
 
 // Begin starts a Struct, List or Map, whose contents then go to the Children. It fails at a Cut.
 func (s *Sink[X]) Begin() error {
-	switch b := s.builder.(type) {
-	case nil:
-		s.owner.rows++
-	case interface{ Append(valid bool) }:
-		b.Append(true)
-	default:
+	switch s.Kind {
+	case Cut:
 		return s.TooDeep()
-	}
-	if s.placeholder != nil {
-		s.placeholder.AppendNull()
+	case Struct:
+		if s.column.Len++; s.filler != nil {
+			s.filler.AddNulls(1)
+		}
 	}
 	return s.grow(4)
 }
 
+// End closes a List or a Map. A Struct needs no closing.
+func (s *Sink[X]) End() {
+	if s.Kind == Map {
+		s.filler.Len = s.Children[0].column.Len
+	}
+	s.column.EndList()
+}
+
 // Bool appends a boolean.
 func (s *Sink[X]) Bool(v bool) error {
-	s.builder.(*array.BooleanBuilder).Append(v)
+	s.column.AddBool(v)
 	return s.grow(1)
 }
 
 // Int appends an integer, date, time or duration that fits the node's type. A uint64 is passed by its bits.
 func (s *Sink[X]) Int(v int64) error {
-	switch b := s.builder.(type) {
-	case *array.Int8Builder:
-		b.Append(int8(v))
-	case *array.Int16Builder:
-		b.Append(int16(v))
-	case *array.Int32Builder:
-		b.Append(int32(v))
-	case *array.Int64Builder:
-		b.Append(v)
-	case *array.Uint32Builder:
-		b.Append(uint32(v))
-	case *array.Uint64Builder:
-		b.Append(uint64(v))
-	case *array.Date32Builder:
-		b.Append(arrow.Date32(v))
-	case *array.Time32Builder:
-		b.Append(arrow.Time32(v))
-	case *array.Time64Builder:
-		b.Append(arrow.Time64(v))
-	case *array.TimestampBuilder:
-		b.Append(arrow.Timestamp(v))
-	default:
-		b.(*array.DurationBuilder).Append(arrow.Duration(v))
-	}
+	s.column.AddLow(uint64(v))
 	return s.grow(8)
 }
 
 // Float32 appends a float.
 func (s *Sink[X]) Float32(v float32) error {
-	s.builder.(*array.Float32Builder).Append(v)
+	s.column.Add32(math.Float32bits(v))
 	return s.grow(4)
 }
 
 // Float64 appends a double.
 func (s *Sink[X]) Float64(v float64) error {
-	s.builder.(*array.Float64Builder).Append(v)
+	s.column.Add64(math.Float64bits(v))
 	return s.grow(8)
 }
 
 // Text appends a string.
-func (s *Sink[X]) Text(v string) error {
-	if !utf8.ValidString(v) {
-		return s.Errorf("the string is not valid UTF-8")
-	}
-	if err := s.grow(4 + int64(len(v))); err != nil {
-		return err
-	}
-	s.builder.(*array.StringBuilder).Append(v)
-	return nil
-}
+func (s *Sink[X]) Text(v string) error { return s.Bytes(pool.Bytes(v)) }
 
 // Bytes appends binary data, of the node's length if it has one, or a string.
 func (s *Sink[X]) Bytes(v []byte) error {
+	if s.isText && !utf8.Valid(v) {
+		return s.Errorf("the string is not valid UTF-8")
+	}
 	if err := s.grow(4 + int64(len(v))); err != nil {
 		return err
 	}
-	if b, isText := s.builder.(*array.StringBuilder); !isText {
-		s.builder.(interface{ Append([]byte) }).Append(v)
-	} else if utf8.Valid(v) {
-		b.BinaryBuilder.Append(v)
-	} else {
-		return s.Errorf("the string is not valid UTF-8")
-	}
+	copy(s.column.ExtendValues(len(v)), v)
+	s.column.EndValue()
 	return nil
 }
 
@@ -205,11 +182,8 @@ func (s *Sink[X]) Decimal(unscaled *big.Int) error {
 	if kind := s.Type.(arrow.DecimalType); !fitsDigits(unscaled, kind.GetPrecision()) {
 		return s.Errorf("the value has over %d digits", kind.GetPrecision())
 	}
-	if b, narrow := s.builder.(*array.Decimal128Builder); narrow {
-		b.Append(decimal128.FromBigInt(unscaled))
-	} else {
-		s.builder.(*array.Decimal256Builder).Append(decimal256.FromBigInt(unscaled))
-	}
+	words := decimal256.FromBigInt(unscaled).Array()
+	s.column.AddLow(words[:]...)
 	return s.grow(32)
 }
 

@@ -77,7 +77,7 @@ func (s site) redirect(inner encoder, follow func(unsafe.Pointer) unsafe.Pointer
 				continue
 			}
 			if to[i] = follow(unsafe.Add(p, offset)); required && to[i] == nil {
-				return s.fail(b.length+i, missing)
+				return s.fail(b.Len+i, missing)
 			}
 		}
 		return inner(b, to, 0)
@@ -207,7 +207,7 @@ func (e *compiler) structure(s site) (encoder, error) {
 		b.add(from)
 		for i, encode := range encoders {
 			if encode == nil {
-				b.children[i].addNulls(len(from))
+				b.children[i].AddNulls(len(from))
 			} else if f := encode(&b.children[i], from, offset+offsets[i]); f != nil {
 				return f
 			}
@@ -255,11 +255,11 @@ func encodeDynamic(s site) encoder {
 				if held(end) != nil {
 					t = reflect.TypeOf(held(end))
 				} else if from[end] != nil && !s.field.Nullable {
-					return s.fail(b.length+end-start, errRequired)
+					return s.fail(b.Len+end-start, errRequired)
 				}
 			}
 			if t == nil {
-				b.addNulls(end - start)
+				b.AddNulls(end - start)
 				continue
 			}
 			copies, first := reflect.MakeSlice(reflect.SliceOf(t), end-start, end-start), end
@@ -271,7 +271,7 @@ func encodeDynamic(s site) encoder {
 			}
 			encode, err := encoderOf(t)
 			if err != nil {
-				return &failure{b.length + first - start, err}
+				return &failure{b.Len + first - start, err}
 			}
 			if f := encode(b, to[start:end], 0); f != nil {
 				return f

@@ -66,8 +66,8 @@ func encodeVerbatim(s site) encoder {
 }
 
 func gather[T any](b *builder, from []unsafe.Pointer, offset uintptr) *failure {
-	_, values := b.add(from)
-	to := pool.Cast[T](values)[:len(from)]
+	b.add(from)
+	to := pool.Cast[T](b.ExtendValues(len(from) * b.Width))[:len(from)]
 	var zero T
 	for i, p := range from {
 		if p != nil {
@@ -82,13 +82,13 @@ func gather[T any](b *builder, from []unsafe.Pointer, offset uintptr) *failure {
 // eachFixed makes an encoder of a function for one value of a fixed width.
 func (s site) eachFixed(encode func(from, to unsafe.Pointer) error) encoder {
 	return func(b *builder, from []unsafe.Pointer, offset uintptr) *failure {
-		start, values := b.add(from)
+		start, values := b.add(from), b.ExtendValues(len(from)*b.Width)
 		clear(values)
 		for i, p := range from {
 			if p == nil {
 				continue
 			}
-			if err := encode(unsafe.Add(p, offset), unsafe.Pointer(unsafe.SliceData(values[i*b.width:]))); err != nil {
+			if err := encode(unsafe.Add(p, offset), unsafe.Pointer(unsafe.SliceData(values[i*b.Width:]))); err != nil {
 				return s.fail(start+i, err)
 			}
 		}
@@ -278,19 +278,19 @@ func (s site) byteSource() byteGetter {
 // eachBytes makes an encoder of a function for one string.
 func (s site) eachBytes(get byteGetter) encoder {
 	return func(b *builder, from []unsafe.Pointer, offset uintptr) *failure {
-		start, values := b.add(from)
+		start, ends := b.add(from), b.ExtendOffsets(len(from))
 		for i, p := range from {
 			if p != nil {
 				value, err := get(unsafe.Add(p, offset))
-				if err == nil && len(b.data)+len(value) > maxOffset {
+				if err == nil && len(b.Values)+len(value) > maxOffset {
 					err = errOverflow
 				}
 				if err != nil {
 					return s.fail(start+i, err)
 				}
-				copy(extend(&b.data, len(value)), value)
+				copy(b.ExtendValues(len(value)), value)
 			}
-			pool.Cast[int32](values)[i] = int32(len(b.data))
+			ends[i] = int32(len(b.Values))
 		}
 		return nil
 	}
@@ -298,8 +298,8 @@ func (s site) eachBytes(get byteGetter) encoder {
 
 // encodeStrings takes byte slices too, which start as strings do.
 func (s *site) encodeStrings(b *builder, from []unsafe.Pointer, offset uintptr) *failure {
-	start, values := b.add(from)
-	ends, end := pool.Cast[int32](values)[:len(from)], len(b.data)
+	start := b.add(from)
+	ends, end := b.ExtendOffsets(len(from))[:len(from)], len(b.Values)
 	for i, p := range from {
 		if p != nil {
 			end += lengthAt(unsafe.Add(p, offset))
@@ -308,7 +308,7 @@ func (s *site) encodeStrings(b *builder, from []unsafe.Pointer, offset uintptr) 
 			return s.fail(start+i, errOverflow)
 		}
 	}
-	data, used := extend(&b.data, end-len(b.data)), 0
+	data, used := b.ExtendValues(end-len(b.Values)), 0
 	for _, p := range from {
 		if p != nil {
 			used += copy(data[used:], *(*string)(unsafe.Add(p, offset)))

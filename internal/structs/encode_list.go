@@ -9,8 +9,6 @@ import (
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
-
-	"github.com/inlay-go/inlay/internal/pool"
 )
 
 // feed gathers pointers to elements, and passes them on a block at a time.
@@ -47,20 +45,21 @@ func (f *feed) close() *failure {
 	return f.failed
 }
 
-// addLists appends lists or strings of the lengths that count gives, and returns the sum of those.
+// addLists appends lists of the lengths that count gives, and returns the sum of those.
 func (s site) addLists(b *builder, from []unsafe.Pointer, offset uintptr, count func(unsafe.Pointer) int) (int, *failure) {
-	start, values := b.add(from)
-	first := b.offset(start)
-	end, ends, fixed := first, pool.Cast[int32](values), !b.hasOffsets()
+	start := b.add(from)
+	if b.Offsets == nil {
+		for i, p := range from {
+			if p != nil && count(unsafe.Add(p, offset)) != b.Stride() {
+				return 0, s.fail(start+i, fmt.Errorf("%d elements do not fit in a list of exactly %d", count(unsafe.Add(p, offset)), b.Stride()))
+			}
+		}
+		return len(from) * b.Stride(), nil
+	}
+	first := b.Start(start)
+	end, ends := first, b.ExtendOffsets(len(from))
 	for i, p := range from {
-		switch {
-		case fixed && p != nil && count(unsafe.Add(p, offset)) != b.childrenEach():
-			return 0, s.fail(start+i, fmt.Errorf("%d elements do not fit in a list of exactly %d",
-				count(unsafe.Add(p, offset)), b.childrenEach()))
-		case fixed:
-			end += b.childrenEach()
-			continue
-		case p != nil:
+		if p != nil {
 			end += count(unsafe.Add(p, offset))
 		}
 		if ends[i] = int32(end); end > maxOffset {
@@ -88,8 +87,8 @@ func (e *compiler) list(s site) (encoder, error) {
 			return f
 		}
 		child, hidden := &b.children[0], 0
-		if !b.hasOffsets() {
-			hidden = b.childrenEach()
+		if b.Offsets == nil {
+			hidden = b.Stride()
 		}
 		elements := newFeed(encode, child, total)
 		for _, p := range from {
@@ -105,8 +104,8 @@ func (e *compiler) list(s site) (encoder, error) {
 				p = (*sliceHeader)(p).data
 			}
 			if verbatim && elements.n == 0 {
-				copy(extend(&child.values, n*int(size)), bytesAt(p, n*int(size)))
-				child.length += n
+				copy(child.ExtendValues(n*int(size)), bytesAt(p, n*int(size)))
+				child.Len += n
 				continue
 			}
 			for i := range uintptr(n) {
@@ -151,7 +150,7 @@ func (e *compiler) entries(s site) (encoder, error) {
 		}
 		targets := b.children
 		if len(sites) == 2 {
-			b.children[0].length += total
+			b.children[0].Len += total
 			targets = b.children[0].children
 		}
 		for i, slab := range []reflect.Value{all.keys, all.values}[:len(sites)] {
@@ -196,7 +195,7 @@ func (e *compiler) record(s site) (encoder, error) {
 	}
 	spill, count, size := mapAccessOf(t).spill, mapLength(t), t.Elem().Size()
 	return func(b *builder, from []unsafe.Pointer, offset uintptr) *failure {
-		start, _ := b.add(from)
+		start := b.add(from)
 		total := 0
 		for _, p := range from {
 			if p != nil {

@@ -105,7 +105,7 @@ func (e *compiler) variant(s site) (encoder, error) {
 			}
 			raw, err := encodeVariant(reflect.NewAt(s.goType, unsafe.Add(p, offset)).Elem())
 			if err != nil {
-				return s.fail(b.length+i, err)
+				return s.fail(b.Len+i, err)
 			}
 			to[i] = unsafe.Pointer(&raw)
 		}

@@ -8,7 +8,6 @@ import (
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/write"
@@ -111,7 +110,7 @@ func (w *Writer[T]) writeInParallel(rows []T) error {
 	for i := range turns {
 		group.Go(func() {
 			own := w.newDraft()
-			defer own.rows.release()
+			defer own.rows.Release()
 			for start, stop := i*batchRows, false; start < len(rows) && !stop; start += len(turns) * batchRows {
 				awaitTurn := sync.OnceFunc(func() { <-turns[i] })
 				err := own.add(rows[start:start+batchRows], w.taken+int64(start), func(batch arrow.RecordBatch) error {
@@ -137,7 +136,7 @@ func (w *Writer[T]) writeInParallel(rows []T) error {
 func (w *Writer[T]) Flush() error { return w.pending.flush(w.deliver) }
 
 // Release recycles the writer's buffers. It may be called again, but no other method may.
-func (w *Writer[T]) Release() { w.pending.rows.release() }
+func (w *Writer[T]) Release() { w.pending.rows.Release() }
 
 // draft is a batch in the making.
 type draft[T any] struct {
@@ -153,7 +152,7 @@ func (w *Writer[T]) newDraft() *draft[T] {
 // add appends rows, of which the first has a number, and delivers each batch that they fill.
 func (d *draft[T]) add(rows []T, number int64, deliver func(arrow.RecordBatch) error) error {
 	for most := block; len(rows) > 0; {
-		before, n := d.rows.length, min(len(rows), most, block-int(number%block))
+		before, n := d.rows.Len, min(len(rows), most, block-int(number%block))
 		from := d.rows.spare.get(n)
 		for i := range from {
 			from[i] = unsafe.Pointer(&rows[i])
@@ -163,13 +162,13 @@ func (d *draft[T]) add(rows []T, number int64, deliver func(arrow.RecordBatch) e
 		switch {
 		case f == nil:
 			rows, number = rows[n:], number+int64(n)
-			if number%batchRows != 0 && d.rows.size() < batchBytes {
+			if number%batchRows != 0 && d.rows.Size() < batchBytes {
 				continue
 			}
 		case !errors.Is(f.err, errOverflow) || before == 0 && n == 1:
 			return fault.InRow(f.err, number+int64(f.at-before))
 		default:
-			d.rows.truncate(before)
+			d.rows.Truncate(before)
 			most = max(1, n/2)
 		}
 		if err := d.flush(deliver); err != nil {
@@ -180,13 +179,9 @@ func (d *draft[T]) add(rows []T, number int64, deliver func(arrow.RecordBatch) e
 }
 
 func (d *draft[T]) flush(deliver func(arrow.RecordBatch) error) error {
-	if d.rows.length == 0 {
+	if d.rows.Len == 0 {
 		return nil
 	}
-	defer d.rows.truncate(0)
-	columns := make([]arrow.Array, len(d.rows.children))
-	for i := range columns {
-		columns[i] = array.MakeFromData(d.rows.children[i].finish())
-	}
-	return deliver(array.NewRecordBatch(d.schema, columns, int64(d.rows.length)))
+	defer d.rows.Truncate(0)
+	return deliver(d.rows.Share(d.schema))
 }

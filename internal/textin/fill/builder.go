@@ -2,42 +2,34 @@
 package fill
 
 import (
-	"encoding/binary"
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/inlay-go/inlay/internal/arraybuf"
 	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/format"
-	"github.com/inlay-go/inlay/internal/kernel"
-	"github.com/inlay-go/inlay/internal/pool"
 	"github.com/inlay-go/inlay/internal/schema"
 	"github.com/inlay-go/inlay/internal/textin/infer"
 	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
-// Builder collects a field's values. Those of a nested field go to its children, and then End closes them.
+// Builder collects a field's values. Those of a nested field go to its children, and then EndList or
+// EndStruct closes them.
 type Builder struct {
 	Field    *schema.Field
 	Children []*Builder
-	Len      int
 
-	// In the order in which the common cases use them.
-	quick   quick
-	data    []byte
-	offsets []byte // of 32 bits, where the type has them
-	nulls   []uint64
-	nulled  int
+	quick quick // beside the buffers, which are all else that the common cases use
+	arraybuf.Column
 
-	leaf   *infer.Leaf
-	parse  func(b *Builder, text []byte) bool
-	mark   byte // the decimal mark of the value being parsed
-	width  int  // of a value in data, if fixed
-	table  *Table
-	path   []string
-	byName map[string]int
+	leaf    *infer.Leaf
+	parse   func(b *Builder, text []byte) bool
+	mark    byte // the decimal mark of the value being parsed
+	padding int  // about the bytes that a null takes
+	table   *Table
+	path    []string
+	byName  map[string]int
 	// seen holds the values that could change a plan made from a sample. It is nil if there is no need to look.
 	seen *scalar.Profile
 }
@@ -47,18 +39,23 @@ func (t *Table) newBuilder(f *schema.Field, path []string) *Builder {
 	if f.Kind == schema.Struct {
 		b.byName = make(map[string]int, len(f.Children))
 	}
+	columns := make([]*arraybuf.Column, len(f.Children))
 	for i, child := range f.Children {
 		below := path
 		if f.Kind == schema.Struct {
 			b.byName[child.Name], below = i, append(path[:len(path):len(path)], child.Name)
 		}
 		b.Children = append(b.Children, t.newBuilder(child, below))
+		columns[i] = &b.Children[i].Column
 	}
-	if f.Kind == schema.Leaf {
+	b.Column = arraybuf.New(f.Type, f.Nullable, columns)
+	switch b.padding = max(b.Width, 4); f.Kind {
+	case schema.Leaf:
 		b.setLeaf(t.plan.Leaf(f))
-	}
-	if f.Repeats() || arrow.IsBaseBinary(b.id()) {
-		b.offsets = make([]byte, 4)
+	case schema.Struct:
+		for _, child := range b.Children {
+			b.padding += child.padding
+		}
 	}
 	return b
 }
@@ -124,45 +121,11 @@ func (b *Builder) Null() error {
 	if !b.Field.Nullable && !IsBareList(b.Field) {
 		return &Misfit{b.Name() + " is required, but has no value"}
 	}
-	if b.pad(); b.table.padding > maxPadding {
+	b.AddNulls(1)
+	if b.table.padding += b.padding; b.table.padding > maxPadding {
 		return fault.Limit("the fields that one record leaves out would take over %d MiB (--type COLUMN=map or =json)", maxPadding>>20)
 	}
 	return nil
-}
-
-// pad fills a slot that holds no value.
-func (b *Builder) pad() {
-	if b.Field.Nullable {
-		b.growNulls(b.Len + 1)
-		kernel.SetBit(b.nulls, b.Len)
-		b.nulled++
-	}
-	switch {
-	case b.Field.Kind == schema.Struct:
-		for _, child := range b.Children {
-			child.pad()
-		}
-	case b.offsets != nil:
-		b.offsets = append(b.offsets, b.offsets[len(b.offsets)-4:]...)
-	default:
-		b.data = append(b.data, make([]byte, b.width)...)
-	}
-	b.table.padding += max(b.width, 4)
-	b.Len++
-}
-
-func (b *Builder) growNulls(n int) {
-	for len(b.nulls) < kernel.Words(n) {
-		b.nulls = append(b.nulls, 0)
-	}
-}
-
-// EndList closes a list or a map, whose elements have been added to its child.
-func (b *Builder) EndList() { b.endAt(b.Children[0].Len) }
-
-func (b *Builder) endAt(offset int) {
-	b.offsets = binary.LittleEndian.AppendUint32(b.offsets, uint32(offset))
-	b.Len++
 }
 
 // EndStruct closes a struct, of whose fields so many have had a value added. The others are absent.
@@ -178,49 +141,4 @@ func (b *Builder) EndStruct(added int) error {
 	}
 	b.Len++
 	return nil
-}
-
-// finish hands the values over, and starts again with room for about as many.
-func (b *Builder) finish() arrow.ArrayData {
-	children := make([]arrow.ArrayData, len(b.Children))
-	for i, child := range b.Children {
-		children[i] = child.finish()
-		defer children[i].Release()
-	}
-	buffers := []*memory.Buffer{nil}
-	if b.nulled > 0 && b.id() != arrow.NULL {
-		buffers[0] = b.validity()
-	}
-	if b.offsets != nil {
-		buffers = append(buffers, handOver(&b.offsets))
-		b.offsets = append(b.offsets, 0, 0, 0, 0)
-	}
-	if b.id() == arrow.BOOL {
-		bitmap := kernel.PackFlags(pool.Get((len(b.data)+7)/8), b.data)
-		buffers, b.data = append(buffers, pool.Recycled.Wrap(bitmap)), b.data[:0]
-	} else if b.Field.Kind == schema.Leaf && b.id() != arrow.NULL {
-		buffers = append(buffers, handOver(&b.data))
-	}
-	defer pool.Release(buffers...)
-	data := array.NewData(b.Field.Type, b.Len, buffers, children, b.nulled, 0)
-	b.Len, b.nulled, b.nulls = 0, 0, b.nulls[:0]
-	return data
-}
-
-func (b *Builder) validity() *memory.Buffer {
-	b.growNulls(b.Len)
-	valid := pool.GetAs[uint64](len(b.nulls))
-	for i, word := range b.nulls {
-		valid[i] = ^word
-	}
-	return pool.Recycled.Wrap(pool.Cast[byte](valid))
-}
-
-func handOver(buffer *[]byte) *memory.Buffer {
-	full := *buffer
-	if full == nil {
-		full = pool.Get(0)
-	}
-	*buffer = pool.Get(len(full) + len(full)/8)[:0]
-	return pool.Recycled.Wrap(full)
 }

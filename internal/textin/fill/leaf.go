@@ -1,7 +1,6 @@
 package fill
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
 
@@ -28,9 +27,6 @@ const (
 
 func (b *Builder) setLeaf(leaf *infer.Leaf) {
 	b.leaf, b.parse = leaf, parserOf(b.Field)
-	if fixed, ok := b.Field.Type.(arrow.FixedWidthDataType); ok {
-		b.width = (fixed.BitWidth() + 7) / 8
-	}
 	verify := b.table.Verify && !leaf.Final()
 	if verify {
 		b.seen = &scalar.Profile{}
@@ -73,31 +69,31 @@ func (b *Builder) IsInterval() bool {
 func (b *Builder) Add(text []byte, origin scalar.Origin) error {
 	switch b.quick {
 	case quickText:
-		b.addText(text)
+		b.AddBytes(text)
 		return nil
 	case quickInt64:
 		if value, ok := scalar.PlainInteger(text); ok && origin != scalar.String {
-			b.add64(uint64(value))
+			b.Add64(uint64(value))
 			return nil
 		}
 	case quickUint64:
 		if value, ok := scalar.PlainUnsigned(text); ok && origin != scalar.String {
-			b.add64(value)
+			b.Add64(value)
 			return nil
 		}
 	case quickInt32:
 		if value, ok := scalar.PlainInteger(text); ok && int64(int32(value)) == value {
-			b.add32(uint32(value))
+			b.Add32(uint32(value))
 			return nil
 		}
 	case quickDouble:
 		if value, ok := scalar.PlainFloat(text, b.leaf.Mark, b.seen != nil); ok && origin != scalar.String {
-			b.add64(math.Float64bits(value))
+			b.Add64(math.Float64bits(value))
 			return nil
 		}
 	case quickBoolean:
 		if value, traits := scalar.Boolean(text); traits != 0 && origin != scalar.String {
-			b.addBoolean(value)
+			b.AddBool(value)
 			return nil
 		}
 	case quickMoment:
@@ -118,7 +114,7 @@ func (b *Builder) addAny(text []byte, origin scalar.Origin) error {
 		b.seen.Observe(text, origin, usual, b.table.Place)
 	}
 	if b.IsText() {
-		b.addText(text)
+		b.AddBytes(text)
 		return nil
 	}
 	if origin == scalar.Cell {
@@ -154,38 +150,4 @@ func (b *Builder) hint(text []byte) string {
 		return fmt.Sprintf(": the column's decimal mark is %q (--decimal-mark)", b.mark)
 	}
 	return ""
-}
-
-func (b *Builder) addText(text []byte) {
-	b.data = append(b.data, text...)
-	b.endAt(len(b.data))
-}
-
-func (b *Builder) add32(value uint32) {
-	b.data = binary.LittleEndian.AppendUint32(b.data, value)
-	b.Len++
-}
-
-func (b *Builder) add64(value uint64) {
-	b.data = binary.LittleEndian.AppendUint64(b.data, value)
-	b.Len++
-}
-
-// addLow adds as many of an integer's low bytes as a value has.
-func (b *Builder) addLow(words ...uint64) {
-	end := len(b.data) + b.width
-	for _, word := range words[:(b.width+7)/8] {
-		b.data = binary.LittleEndian.AppendUint64(b.data, word)
-	}
-	b.data = b.data[:end]
-	b.Len++
-}
-
-func (b *Builder) addBoolean(value bool) {
-	var flag byte
-	if value {
-		flag = 1
-	}
-	b.data = append(b.data, flag)
-	b.Len++
 }

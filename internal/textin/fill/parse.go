@@ -48,15 +48,15 @@ func (b *Builder) parseBoolean(text []byte) bool {
 			return false
 		}
 	}
-	b.addBoolean(value)
+	b.AddBool(value)
 	return true
 }
 
 func (b *Builder) parseInteger(text []byte) bool {
 	const mostDigits = 20
 	w, ok := b.scaled(text, mostDigits, 0)
-	if ok = ok && w.Fits(b.width*8, arrow.IsSignedInteger(b.id())); ok {
-		b.addLow(w[0])
+	if ok = ok && w.Fits(b.Width*8, arrow.IsSignedInteger(b.id())); ok {
+		b.AddLow(w[0])
 	}
 	return ok
 }
@@ -65,7 +65,7 @@ func (b *Builder) parseDecimal(text []byte) bool {
 	logical := &b.Field.Node.Logical
 	w, ok := b.scaled(text, int(logical.Precision), int(logical.Scale))
 	if ok {
-		b.addLow(w[:]...)
+		b.AddLow(w[:]...)
 	}
 	return ok
 }
@@ -82,7 +82,7 @@ func (b *Builder) parseFloat(text []byte) bool {
 	var n scalar.Number
 	var value float64
 	ok := n.ParseAccounting(text, b.mark)
-	if ok && b.width == 4 {
+	if ok && b.Width == 4 {
 		value, ok = n.Float(32)
 	} else if ok {
 		value, ok = n.Float(64)
@@ -92,7 +92,7 @@ func (b *Builder) parseFloat(text []byte) bool {
 		ok = traits != 0
 	}
 	encoded := math.Float64bits(value)
-	switch b.width {
+	switch b.Width {
 	case 4:
 		encoded = uint64(math.Float32bits(float32(value)))
 	case 2:
@@ -100,7 +100,7 @@ func (b *Builder) parseFloat(text []byte) bool {
 		encoded, ok = uint64(bits), ok && fits
 	}
 	if ok {
-		b.addLow(encoded)
+		b.AddLow(encoded)
 	}
 	return ok
 }
@@ -113,7 +113,7 @@ func (b *Builder) addMoment(m scalar.Moment) bool {
 	if !isStamp {
 		ok := m.Nanos == 0 && int64(int32(m.Days)) == m.Days
 		if ok {
-			b.add32(uint32(m.Days))
+			b.Add32(uint32(m.Days))
 		}
 		return ok
 	}
@@ -123,7 +123,7 @@ func (b *Builder) addMoment(m scalar.Moment) bool {
 		ok = ok && (!zoned && b.table.AssumeUTC || b.Field.Node.Type == format.Int96)
 	}
 	if ok {
-		b.add64(uint64(ticks))
+		b.Add64(uint64(ticks))
 	}
 	return ok
 }
@@ -131,8 +131,8 @@ func (b *Builder) addMoment(m scalar.Moment) bool {
 func (b *Builder) parseTime(text []byte) bool {
 	m := scalar.ParseTime(text)
 	ticks, ok := m.Ticks(b.Field.Type.(arrow.TemporalWithUnit).TimeUnit().Multiplier())
-	if ok = ok && m.Traits != 0 && (b.width == 8 || int64(int32(ticks)) == ticks); ok {
-		b.addLow(uint64(ticks))
+	if ok = ok && m.Traits != 0 && (b.Width == 8 || int64(int32(ticks)) == ticks); ok {
+		b.AddLow(uint64(ticks))
 	}
 	return ok
 }
@@ -142,11 +142,11 @@ func (b *Builder) parseUUID(text []byte) bool {
 		return false
 	}
 	id, err := uuid.ParseBytes(text)
-	return b.adopt(append(b.data, id[:]...), err)
+	return b.adopt(append(b.Values, id[:]...), err)
 }
 
 func (b *Builder) parseBase64(text []byte) bool {
-	return b.adopt(base64.StdEncoding.AppendDecode(b.data, text))
+	return b.adopt(base64.StdEncoding.AppendDecode(b.Values, text))
 }
 
 func (b *Builder) parseInterval(text []byte) bool {
@@ -156,19 +156,15 @@ func (b *Builder) parseInterval(text []byte) bool {
 	if !bytes.HasPrefix(text, []byte("{")) || decoder.Decode(&interval) != nil || decoder.InputOffset() < int64(len(text)) {
 		return false
 	}
-	return b.adopt(binary.Append(b.data, binary.LittleEndian, interval))
+	return b.adopt(binary.Append(b.Values, binary.LittleEndian, interval))
 }
 
 // adopt takes the data with one more value decoded onto it.
 func (b *Builder) adopt(data []byte, err error) bool {
-	switch {
-	case err != nil || b.offsets == nil && len(data) != len(b.data)+b.width:
+	if err != nil || b.Offsets == nil && len(data) != len(b.Values)+b.Width {
 		return false
-	case b.offsets == nil:
-		b.Len++
-	default:
-		b.endAt(len(data))
 	}
-	b.data = data
+	b.Values = data
+	b.EndValue()
 	return true
 }

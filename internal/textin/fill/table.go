@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/inlay-go/inlay/internal/pool"
 	"github.com/inlay-go/inlay/internal/textin/infer"
 	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
@@ -83,15 +83,8 @@ func (b *Batch) Report() (news bool) {
 
 // Flush returns the rows so far, and leaves the table empty.
 func (t *Table) Flush() *Batch {
-	columns := make([]arrow.Array, len(t.Root.Children))
-	for i, child := range t.Root.Children {
-		data := child.finish()
-		columns[i] = array.MakeFromData(data)
-		data.Release()
-		defer columns[i].Release()
-	}
-	batch := &Batch{Rows: array.NewRecordBatch(t.plan.Schema.Arrow(), columns, int64(t.Root.Len))}
-	t.Root.Len, t.padding = 0, 0
+	batch := &Batch{Rows: t.Root.Take(t.plan.Schema.Arrow(), pool.Recycled)}
+	t.padding = 0
 	for _, b := range t.watched {
 		if b.seen.Traits != 0 {
 			batch.findings = append(batch.findings, finding{b.leaf.Seen, *b.seen})
