@@ -29,17 +29,18 @@ type Plan interface {
 }
 
 // Hidden lets a public reader, which embeds it, stand for an internal one without exporting methods such as Plan.
-type Hidden struct{ reader io.ReaderAt }
+type Hidden struct{ owner, reader io.ReaderAt }
 
-// Hide wraps a reader.
-func Hide(r io.ReaderAt) Hidden { return Hidden{r} }
+// Hide lets owner, which is a pointer, stand for reader.
+func Hide(owner, reader io.ReaderAt) Hidden { return Hidden{owner, reader} }
 
-func (h Hidden) hidden() io.ReaderAt { return h.reader }
+func (h Hidden) hidden() Hidden { return h }
 
-// Reveal returns the reader that r stands for, or r itself.
+// Reveal returns the reader that r stands for, or r itself. A type that embeds an owner may have
+// a ReadAt of its own, and so stands for nothing.
 func Reveal(r io.ReaderAt) io.ReaderAt {
-	if h, ok := r.(interface{ hidden() io.ReaderAt }); ok {
-		return h.hidden()
+	if h, ok := r.(interface{ hidden() Hidden }); ok && h.hidden().owner == r {
+		return h.hidden().reader
 	}
 	return r
 }
