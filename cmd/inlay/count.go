@@ -25,9 +25,6 @@ func countCommand() *cobra.Command {
 				return err
 			}
 			defer input.Close()
-			if _, err := input.ScanSchema(options); err != nil {
-				return err
-			}
 			count, err := input.Count(cmd.Context(), options)
 			if err != nil {
 				return err
