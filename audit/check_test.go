@@ -223,15 +223,8 @@ func randomFile(t testing.TB, seed uint64, overrides ...inlay.WriteOption) []byt
 	return written(t, testkit.RandomBatch(rng, testkit.RandomSchema(rng), rng.IntN(200)), append(options, overrides...)...)
 }
 
-func seeds() uint64 {
-	if testing.Short() {
-		return 20
-	}
-	return 150
-}
-
 func TestWhatWeWriteAuditsClean(t *testing.T) {
-	for seed := range seeds() {
+	for seed := range testkit.Rounds(150) {
 		file := randomFile(t, seed)
 		if findings := append(check(t, file), check(t, file, audit.Quick())...); len(findings) > 0 {
 			t.Fatalf("seed %d: %v", seed, findings)
@@ -242,7 +235,7 @@ func TestWhatWeWriteAuditsClean(t *testing.T) {
 // Narrowing every chunk's bounds to their minimum makes witnesses for all types, at all depths.
 func TestWitnessesOnRandomSchemas(t *testing.T) {
 	witnesses := 0
-	for seed := range seeds() / 2 {
+	for seed := range testkit.Rounds(150) / 2 {
 		file := randomFile(t, seed, inlay.RowGroupSize(1000, 1<<30))
 		planted := tampered(file, func(c *chunkParts) { c.alone().Max = c.stats.Min })
 		for _, f := range check(t, planted) {

@@ -5,12 +5,9 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/audit"
@@ -37,12 +34,7 @@ func written(t testing.TB, batch arrow.RecordBatch, options ...inlay.WriteOption
 // oneColumn writes a column's values, given as JSON, in pages of two rows.
 func oneColumn(t testing.TB, name string, kind arrow.DataType, values string, options ...inlay.WriteOption) []byte {
 	t.Helper()
-	column, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(values))
-	if err != nil {
-		t.Fatal(err)
-	}
-	schema := arrow.NewSchema([]arrow.Field{{Name: name, Type: kind, Nullable: true}}, nil)
-	batch := array.NewRecordBatch(schema, []arrow.Array{column}, int64(column.Len()))
+	batch := testkit.OneColumn(name, testkit.Array(kind, values))
 	return written(t, batch, append([]inlay.WriteOption{inlay.PageSize(2, 1<<20)}, options...)...)
 }
 

@@ -33,7 +33,7 @@ func firstChunk(file []byte) *format.ColumnChunk {
 }
 
 func TestRepairGivesTheWritersBytes(t *testing.T) {
-	for seed := range seeds() {
+	for seed := range testkit.Rounds(150) {
 		want := randomFile(t, seed)
 		got, _ := repaired(t, tampered(want, func(c *chunkParts) { *c.alone(), c.offsets = format.Statistics{}, nil }))
 		if again, _ := repaired(t, got); !bytes.Equal(again, got) {

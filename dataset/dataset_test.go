@@ -39,9 +39,9 @@ func TestPartitionsBecomeColumns(t *testing.T) {
 	typed := open(t, "t", dataset.PartitionType("zip", arrow.PrimitiveTypes.Int32))
 	wantRows(t, typed, `{"zip": 1001}`, inlay.Select("zip"), inlay.Limit(1))
 	_, err := dataset.Open(t.Context(), []string{"t"}, dataset.PartitionType("city", arrow.PrimitiveTypes.Int32))
-	wantError(t, err, "0.parquet", `"a/b c" is not a value of type int32`)
+	testkit.ExpectError(t, err, "0.parquet", `"a/b c" is not a value of type int32`)
 	_, err = dataset.Open(t.Context(), []string{"t"}, dataset.PartitionType("town", arrow.PrimitiveTypes.Int32))
-	wantError(t, err, "town")
+	testkit.ExpectError(t, err, "town")
 }
 
 func TestAFileOutsideThePartitionsKeepsItsOwnColumn(t *testing.T) {
@@ -68,9 +68,9 @@ func TestPrunedFilesAreNotOpened(t *testing.T) {
 		}
 	}
 	_, err := tryScan(t, d, where(t, "k = 2 and lat = 1"))
-	wantError(t, err, "did you mean late")
+	testkit.ExpectError(t, err, "did you mean late")
 	_, err = tryScan(t, d, where(t, "k = 'x'"))
-	wantError(t, err, "int64")
+	testkit.ExpectError(t, err, "int64")
 }
 
 func TestExplain(t *testing.T) {
@@ -99,7 +99,7 @@ func TestOpenOptionsReachEachFile(t *testing.T) {
 	saveRows(t, "t/0.parquet", "required string s;", `{"s": "a"}`)
 	wantColumns(t, open(t, "t", dataset.OpenOptions(inlay.StringsAsBinary())).Schema(), "s binary")
 	_, err := tryScan(t, open(t, "t"), inlay.StringsAsBinary())
-	wantError(t, err, "OpenOptions")
+	testkit.ExpectError(t, err, "OpenOptions")
 }
 
 const (
@@ -148,9 +148,9 @@ func TestAConflictNamesBothFiles(t *testing.T) {
 	saveRows(t, "t/b.parquet", idOnly+"optional group s { optional double v; }", `{"id": 2}`)
 	d := open(t, "t")
 	_, err := tryScan(t, d)
-	wantError(t, err, "s.v", "a.parquet", "b.parquet")
+	testkit.ExpectError(t, err, "s.v", "a.parquet", "b.parquet")
 	_, err = tryScan(t, d, inlay.Select("id"), where(t, "s.v = 1"))
-	wantError(t, err, "s.v", "a.parquet", "b.parquet")
+	testkit.ExpectError(t, err, "s.v", "a.parquet", "b.parquet")
 	wantRows(t, d, `{"id": 1}, {"id": 2}`, inlay.Select("id"))
 }
 
@@ -158,11 +158,11 @@ func TestAGivenSchema(t *testing.T) {
 	d := evolved(t, dataset.Schema(schemaOf(t, "optional int64 id; optional string note; optional string other;")))
 	wantRows(t, d, `{"id": 2}, {"id": 5000000000, "note": "n"}`, where(t, "id > 1"))
 	_, err := tryScan(t, open(t, "t", dataset.Schema(schemaOf(t, "optional int32 id;"))))
-	wantError(t, err, "b.parquet", "id", "int64 cannot be read as int32")
+	testkit.ExpectError(t, err, "b.parquet", "id", "int64 cannot be read as int32")
 	_, err = open(t, "t", dataset.Schema(schemaOf(t, "optional string id;"))).Count(t.Context(), where(t, "id = 'a'"))
-	wantError(t, err, "a.parquet", "int32 cannot be read as utf8")
+	testkit.ExpectError(t, err, "a.parquet", "int32 cannot be read as utf8")
 	_, err = tryScan(t, open(t, "t", dataset.Schema(schemaOf(t, "required string note;"))))
-	wantError(t, err, "a.parquet", "note has nulls")
+	testkit.ExpectError(t, err, "a.parquet", "note has nulls")
 
 	saveRows(t, "id=9/a=1/sub/b=02/0.parquet", idOnly, `{"id": 1}`)
 	one := open(t, "id=9/a=1/sub/b=02/0.parquet", dataset.Schema(schemaOf(t, idOnly+"optional string a; optional int32 b;")))
@@ -288,8 +288,8 @@ func TestBadInputs(t *testing.T) {
 	saveRows(t, "twice/a=1/a=2/0.parquet", idOnly, ``)
 	for input, want := range map[string]string{"empty": "empty: no files found", "missing": "missing", "twice": "two folders"} {
 		_, err := dataset.Open(t.Context(), []string{input})
-		wantError(t, err, want)
+		testkit.ExpectError(t, err, want)
 	}
 	_, err := dataset.Open(t.Context(), []string{"twice"}, dataset.MaxOpenFiles(0))
-	wantError(t, err, "MaxOpenFiles is 0")
+	testkit.ExpectError(t, err, "MaxOpenFiles is 0")
 }

@@ -23,15 +23,6 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func wantError(t *testing.T, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("want an error with %q, got %v", part, err)
-		}
-	}
-}
-
 // schemaOf reads the fields of a message.
 func schemaOf(t testing.TB, fields string) *arrow.Schema {
 	t.Helper()

@@ -107,7 +107,7 @@ func TestAnEmptyPartitionValueIsRefused(t *testing.T) {
 	if !errors.Is(err, errors.ErrUnsupported) {
 		t.Errorf("got %v", err)
 	}
-	wantError(t, err, "row 2, column k", "empty partition value")
+	testkit.ExpectError(t, err, "row 2, column k", "empty partition value")
 	if left := filesIn(t, parent); len(left) > 0 {
 		t.Errorf("it left %q", left)
 	}
@@ -212,7 +212,7 @@ func TestAFailedWriteLeavesTheOldTable(t *testing.T) {
 	if err := writeAll(t, folder, []arrow.RecordBatch{good}, by); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("without Replace: %v", err)
 	}
-	wantError(t, writeAll(t, folder, []arrow.RecordBatch{good, bad}, by, dataset.Replace(), dataset.BufferSize(1)), "row 4, column k", "302 bytes")
+	testkit.ExpectError(t, writeAll(t, folder, []arrow.RecordBatch{good, bad}, by, dataset.Replace(), dataset.BufferSize(1)), "row 4, column k", "302 bytes")
 	ctx, cancel := context.WithCancel(t.Context())
 	w, err := dataset.NewWriter(ctx, folder, good.Schema(), by, dataset.Replace(), dataset.BufferSize(1))
 	testkit.Check(t, errors.Join(err, w.Write(good)))
@@ -236,12 +236,12 @@ func TestBadWriters(t *testing.T) {
 	} {
 		folder := t.TempDir()
 		_, err := dataset.NewWriter(t.Context(), folder, rows, option)
-		if wantError(t, err, want); len(filesIn(t, folder)) > 0 {
+		if testkit.ExpectError(t, err, want); len(filesIn(t, folder)) > 0 {
 			t.Errorf("%s: files were left", want)
 		}
 	}
 	_, err := dataset.NewWriter(t.Context(), t.TempDir(), schemaOf(t, idOnly), dataset.PartitionBy("id"))
-	wantError(t, err, "every column")
+	testkit.ExpectError(t, err, "every column")
 	_, err = dataset.Create(t.Context(), filepath.Join(t.TempDir(), "a"), dataset.PartitionBy("id"))
-	wantError(t, err, "NewWriter")
+	testkit.ExpectError(t, err, "NewWriter")
 }

@@ -6,9 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
@@ -26,6 +24,7 @@ import (
 	"github.com/inlay-go/inlay/filter"
 	"github.com/inlay-go/inlay/inlays3"
 	"github.com/inlay-go/inlay/internal/faulty"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 const (
@@ -140,12 +139,6 @@ func having(method, part string) func(*http.Request) bool {
 	return func(r *http.Request) bool { return r.Method == method && strings.Contains(r.URL.RequestURI(), part) }
 }
 
-func noise(size int, seed byte) []byte {
-	b := make([]byte, size)
-	_, _ = io.ReadFull(rand.NewChaCha8([32]byte{seed}), b)
-	return b
-}
-
 const twoParts = 8<<20 + 1000
 
 func (r rig) writeTable(keys []string, options ...dataset.WriteOption) error {
@@ -197,7 +190,7 @@ func partitionsRoundTrip(r rig) {
 }
 
 func readsAreRetried(r rig) {
-	content := noise(600_000, 1)
+	content := testkit.Noise(600_000, 1)
 	r.check(errors.Join(r.upload("a", content), r.writeTable([]string{"x"})))
 	for _, fault := range []faulty.Fault{faulty.Status(503, "<Error><Code>SlowDown</Code></Error>"), faulty.Cut, faulty.Lost} {
 		r.Inject(faulty.First(1, fault))
@@ -213,18 +206,18 @@ func readsAreRetried(r rig) {
 }
 
 func replacedObject(r rig) {
-	r.check(r.upload("a", noise(600_000, 1)))
+	r.check(r.upload("a", testkit.Noise(600_000, 1)))
 	object, err := dataset.OpenObject(r.Context(), r.url+"a", r.s3)
 	r.check(err)
 	defer object.Close()
-	r.check(r.upload("a", noise(600_000, 2), dataset.Replace()))
+	r.check(r.upload("a", testkit.Noise(600_000, 2), dataset.Replace()))
 	if _, err := object.ReadAt(make([]byte, 10), 0); !errors.Is(err, dataset.ErrChanged) || !strings.Contains(err.Error(), "412") {
 		r.Errorf("got %v", err)
 	}
 }
 
 func multipartUploadIsRetried(r rig) {
-	content := noise(twoParts, 3)
+	content := testkit.Noise(twoParts, 3)
 	flakyParts := faulty.When(having("PUT", "partNumber"), faulty.First(1, faulty.Status(500, "")))
 	lostEnd := faulty.When(having("POST", "uploadId"), faulty.First(1, faulty.Lost))
 	r.Inject(func(w http.ResponseWriter, request *http.Request, next http.Handler) {
@@ -242,7 +235,7 @@ func multipartUploadIsRetried(r rig) {
 }
 
 func failedUploadLeavesNothing(r rig) {
-	content := noise(twoParts, 4)
+	content := testkit.Noise(twoParts, 4)
 	for _, failing := range []func(*http.Request) bool{having("PUT", "partNumber=2"), having("POST", "uploadId")} {
 		r.Inject(faulty.When(failing, faulty.Status(500, "")))
 		if err := r.upload("a", content, dataset.Retries(1)); err == nil || r.count("DELETE") != 1 || len(r.contents()) > 0 {
