@@ -12,11 +12,11 @@ import (
 
 // MaxBlockSize sets the most bytes that a container file's header or a block, stored or
 // decompressed, may have when read: 256 MiB by default.
-func MaxBlockSize(bytes int64) Option { return func(s *settings) { s.maxBlockSize = bytes } }
+func MaxBlockSize(bytes int64) Option { return option(func(s *settings) { s.maxBlockSize = bytes }) }
 
 // Codec sets how a container file is compressed when written, by Avro's name: "snappy" (the
 // default), "deflate", "zstandard" or "null".
-func Codec(name string) Option { return func(s *settings) { s.codec = name } }
+func Codec(name string) Option { return option(func(s *settings) { s.codec = name }) }
 
 // A ContainerReader reads an Avro object container file as batches.
 type ContainerReader struct{ file *wire.Reader }

@@ -24,7 +24,11 @@ type Model[T any] struct{ core model.Model[T, wire.Wire] }
 
 // An Option changes how records, schemas or container files are converted.
 // One that does not concern a function is ignored by it.
-type Option func(*settings)
+type Option interface{ apply(*settings) }
+
+type option func(*settings)
+
+func (o option) apply(s *settings) { o(s) }
 
 type settings struct {
 	maxRecursion int
@@ -35,19 +39,21 @@ type settings struct {
 
 func gather(options []Option) settings {
 	s := settings{maxRecursion: model.DefaultRecursion, maxBlockSize: wire.DefaultMaxBlockSize, codec: "snappy"}
-	for _, option := range options {
-		option(&s)
+	for _, o := range options {
+		o.apply(&s)
 	}
 	return s
 }
 
 // MaxRecursion sets how many times a record type may lie inside itself: 4 by default.
 // A record or row that goes deeper is an error of kind [inlay.ErrLimit].
-func MaxRecursion(times int) Option { return func(s *settings) { s.maxRecursion = times } }
+func MaxRecursion(times int) Option { return option(func(s *settings) { s.maxRecursion = times }) }
 
 // ValueOptions sets the options with which a [Model] encodes and decodes Go values, such as
 // avro.TaggedUnions and avro.SkipUnknown.
-func ValueOptions(options ...avro.Opt) Option { return func(s *settings) { s.values = options } }
+func ValueOptions(options ...avro.Opt) Option {
+	return option(func(s *settings) { s.values = options })
+}
 
 // New returns the model of a schema. T is any type that the schema encodes and decodes: a struct
 // with avro tags, or map[string]any.

@@ -26,7 +26,11 @@ const modelName = "protobuf"
 type Model[M proto.Message] struct{ core model.Model[M, field] }
 
 // An Option changes how a [Model] maps messages to columns.
-type Option func(*settings)
+type Option interface{ apply(*settings) }
+
+type option func(*settings)
+
+func (o option) apply(s *settings) { o(s) }
 
 type settings struct {
 	maxRecursion   int
@@ -36,14 +40,14 @@ type settings struct {
 
 // MaxRecursion sets how many times a message type may lie inside itself: 4 by default.
 // A message or row that goes deeper is an error of kind [inlay.ErrLimit].
-func MaxRecursion(times int) Option { return func(s *settings) { s.maxRecursion = times } }
+func MaxRecursion(times int) Option { return option(func(s *settings) { s.maxRecursion = times }) }
 
 // TimeUnit sets the unit in which Timestamp and Duration are written. The default, nanoseconds, holds
 // the years 1678 to 2261. A value that is out of the unit's range, or finer than it, is an error.
-func TimeUnit(unit arrow.TimeUnit) Option { return func(s *settings) { s.timeUnit = unit } }
+func TimeUnit(unit arrow.TimeUnit) Option { return option(func(s *settings) { s.timeUnit = unit }) }
 
 // DiscardUnknown leaves out unknown fields and extensions, which have no column and are otherwise an error.
-func DiscardUnknown() Option { return func(s *settings) { s.discardUnknown = true } }
+func DiscardUnknown() Option { return option(func(s *settings) { s.discardUnknown = true }) }
 
 // New returns the model of prototype's message type. For a type known only at run time, pass
 // dynamicpb.NewMessage(descriptor).
@@ -52,8 +56,8 @@ func New[M proto.Message](prototype M, options ...Option) (*Model[M], error) {
 		return nil, errors.New("the prototype is nil")
 	}
 	s := settings{maxRecursion: model.DefaultRecursion, timeUnit: arrow.Nanosecond}
-	for _, option := range options {
-		option(&s)
+	for _, o := range options {
+		o.apply(&s)
 	}
 	if s.timeUnit < arrow.Millisecond || s.timeUnit > arrow.Nanosecond {
 		return nil, errors.New("TimeUnit must be milliseconds, microseconds or nanoseconds")

@@ -26,13 +26,17 @@ const modelName = "thrift"
 type Model[T thrift.TStruct] struct{ core model.Model[T, field] }
 
 // An Option changes how a [Model] maps structs to columns.
-type Option func(*settings)
+type Option interface{ apply(*settings) }
+
+type option func(*settings)
+
+func (o option) apply(s *settings) { o(s) }
 
 type settings struct{ maxRecursion int }
 
 // MaxRecursion sets how many times a struct type may lie inside itself: 4 by default.
 // A value or row that goes deeper is an error of kind [inlay.ErrLimit].
-func MaxRecursion(times int) Option { return func(s *settings) { s.maxRecursion = times } }
+func MaxRecursion(times int) Option { return option(func(s *settings) { s.maxRecursion = times }) }
 
 // New returns the model of a struct type, given its generated constructor, such as NewEvent.
 // The constructor supplies the defaults of fields that a row lacks.
@@ -41,8 +45,8 @@ func New[T thrift.TStruct](create func() T, options ...Option) (*Model[T], error
 		return nil, errors.New("the constructor is nil")
 	}
 	s := settings{maxRecursion: model.DefaultRecursion}
-	for _, option := range options {
-		option(&s)
+	for _, o := range options {
+		o.apply(&s)
 	}
 	kind := reflect.TypeOf(create())
 	if kind == nil || kind.Kind() != reflect.Pointer || kind.Elem().Kind() != reflect.Struct {
