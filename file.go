@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/source"
 )
 
 // A File is an open Parquet file. It serves any number of scans at once.
@@ -23,7 +24,7 @@ func Open(name string, options ...OpenOption) (*File, error) {
 
 // NewFile reads the footer of a file of size bytes. Scans call r from several goroutines at once.
 func NewFile(r io.ReaderAt, size int64, options ...OpenOption) (*File, error) {
-	return open(options, func(o scan.OpenOptions) (*scan.File, error) { return scan.Open("", r, size, o) })
+	return open(options, func(o scan.OpenOptions) (*scan.File, error) { return scan.Open("", source.Reveal(r), size, o) })
 }
 
 func open(options []OpenOption, with func(scan.OpenOptions) (*scan.File, error)) (*File, error) {

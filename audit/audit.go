@@ -12,13 +12,14 @@ import (
 
 	engine "github.com/inlay-go/inlay/internal/audit"
 	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/source"
 )
 
 // Check yields the findings of a file of the given size, by row group and column. Legal metadata,
 // such as loose or absent bounds, gives none. Damage is a finding, after which the audit goes on with
 // the next column chunk. An error means that the audit could not be done, and ends it.
 func Check(ctx context.Context, r io.ReaderAt, size int64, options ...CheckOption) iter.Seq2[Finding, error] {
-	return check(ctx, options, func(o scan.OpenOptions) (*scan.File, error) { return scan.Open("", r, size, o) })
+	return check(ctx, options, func(o scan.OpenOptions) (*scan.File, error) { return scan.Open("", source.Reveal(r), size, o) })
 }
 
 // CheckFile is [Check] for a local file.

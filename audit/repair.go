@@ -7,6 +7,7 @@ import (
 	"github.com/inlay-go/inlay/internal/atomicfile"
 	engine "github.com/inlay-go/inlay/internal/audit"
 	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/source"
 )
 
 // Repair writes to w a copy of a file of the given size, with the statistics, page indexes and bloom
@@ -17,7 +18,7 @@ import (
 // Damaged data is refused with an error that matches inlay.ErrCorrupt. By then w may hold a part of
 // the file, but no footer.
 func Repair(ctx context.Context, w io.Writer, r io.ReaderAt, size int64, options ...RepairOption) (notes []string, err error) {
-	return repair(ctx, w, options, func(o scan.OpenOptions) (*scan.File, error) { return scan.Open("", r, size, o) })
+	return repair(ctx, w, options, func(o scan.OpenOptions) (*scan.File, error) { return scan.Open("", source.Reveal(r), size, o) })
 }
 
 // RepairFile is [Repair] for local files. The output appears whole or not at all, and replaces any

@@ -142,6 +142,29 @@ func TestAScanTakesARequestForEachRowGroupAndPrefetches(t *testing.T) {
 	}
 }
 
+// countedObject is how a user would watch or change the reads of an object.
+type countedObject struct {
+	*dataset.Object
+	bytes atomic.Int64
+}
+
+func (c *countedObject) ReadAt(b []byte, offset int64) (int, error) {
+	c.bytes.Add(int64(len(b)))
+	return c.Object.ReadAt(b, offset)
+}
+
+func TestATypeThatEmbedsAnObjectGetsEveryRead(t *testing.T) {
+	content := orders(t, 40_000)
+	s := serve(t, content)
+	counted := &countedObject{Object: testkit.Must(dataset.OpenObject(t.Context(), s.URL, dataset.HTTPClient(s.Client())))}
+	defer counted.Close()
+	file := testkit.Must(inlay.NewFile(counted, counted.Size()))
+	counted.bytes.Store(0)
+	if scan(t, file); counted.bytes.Load() < int64(len(content))/2 {
+		t.Errorf("it saw %d of %d bytes", counted.bytes.Load(), len(content))
+	}
+}
+
 func TestAReplacedObjectFailsTheScan(t *testing.T) {
 	s := serve(t, orders(t, 40_000, inlay.RowGroupSize(1000, 1<<30)))
 	var last error

@@ -14,11 +14,12 @@ import (
 // An Object is one version of a remote file. Give it to [inlay.NewFile] for what a dataset does not
 // offer, such as the file's metadata; scans of that file merge and prefetch their reads too.
 type Object struct {
-	planner
+	hidden
 	object *remote.Object
 }
 
-type planner = source.Planner
+// hidden lets scans reach the object's prefetching, which users cannot.
+type hidden = source.Hidden
 
 // OpenObject opens an http://, https:// or s3:// URL. Cancelling ctx fails later reads.
 func OpenObject(ctx context.Context, url string, options ...RemoteOption) (*Object, error) {
@@ -33,7 +34,9 @@ func OpenObject(ctx context.Context, url string, options ...RemoteOption) (*Obje
 	if err != nil {
 		return nil, err
 	}
-	return &Object{object, object}, nil
+	o := &Object{object: object}
+	o.hidden = source.Hide(o, object)
+	return o, nil
 }
 
 // ReadAt implements [io.ReaderAt]. It gives [ErrChanged] once the file has been replaced.
