@@ -17,7 +17,7 @@ import (
 	"github.com/inlay-go/inlay/internal/stream"
 	"github.com/inlay-go/inlay/internal/textin"
 	"github.com/inlay-go/inlay/internal/textin/csvin"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
+	"github.com/inlay-go/inlay/internal/scalar"
 )
 
 func jsonInput() inputFormat {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/inlay-go/inlay/internal/textin/scalar"
+	"github.com/inlay-go/inlay/internal/scalar"
 )
 
 // fractionLengths are the ways to print a part of a second: pyarrow and Polars pad it to the column's unit.

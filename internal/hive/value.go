@@ -13,8 +13,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/inlay-go/inlay/internal/pool"
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/schema"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 // formatFloat always writes a point, lest the value be taken for an integer.

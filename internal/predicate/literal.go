@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/inlay-go/inlay/internal/expr"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
+	"github.com/inlay-go/inlay/internal/scalar"
 )
 
 var errMismatch = errors.New("the types do not match")

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/schema"
 	"github.com/inlay-go/inlay/internal/stats"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 // keyOfPlain returns the key of a well-formed PLAIN value. It is false if the column's Arrow type cannot hold the value.

@@ -12,9 +12,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/inlay-go/inlay/internal/expr"
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/schema"
 	"github.com/inlay-go/inlay/internal/stats"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 // Spell writes a well-formed PLAIN value of a column as the literal that equals it under the total order.

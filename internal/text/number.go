@@ -8,7 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/inlay-go/inlay/internal/half"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
+	"github.com/inlay-go/inlay/internal/scalar"
 )
 
 func number(kind arrow.DataType) (encoder, class) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/inlay-go/inlay/internal/textin/scalar"
+	"github.com/inlay-go/inlay/internal/scalar"
 )
 
 func temporal(kind arrow.DataType) (encoder, class) {

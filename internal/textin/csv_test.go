@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/textin/csvin"
 	"github.com/inlay-go/inlay/internal/textin/infer"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 func TestColumnTypes(t *testing.T) {

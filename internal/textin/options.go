@@ -8,10 +8,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"golang.org/x/text/encoding"
 
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/schema"
 	"github.com/inlay-go/inlay/internal/textin/csvin"
 	"github.com/inlay-go/inlay/internal/textin/infer"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 const (

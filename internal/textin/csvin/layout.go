@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/schema"
 	"github.com/inlay-go/inlay/internal/textin/chunk"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 // Options say what need not be guessed.

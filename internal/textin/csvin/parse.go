@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/textin/chunk"
 	"github.com/inlay-go/inlay/internal/textin/fill"
 	"github.com/inlay-go/inlay/internal/textin/infer"
 	"github.com/inlay-go/inlay/internal/textin/jsonin"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 // parser walks over the rows of a chunk that hold something, and checks their width.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/textin/chunk"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 // sampleRows is how many rows a dialect and a header are told from.

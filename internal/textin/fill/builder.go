@@ -9,9 +9,9 @@ import (
 	"github.com/inlay-go/inlay/internal/arraybuf"
 	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/schema"
 	"github.com/inlay-go/inlay/internal/textin/infer"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 // Builder collects a field's values. Those of a nested field go to its children, and then EndList or

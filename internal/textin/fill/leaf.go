@@ -7,8 +7,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/textin/infer"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 // quick names a leaf's short way with values that cannot change its plan.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/inlay-go/inlay/internal/format"
 	"github.com/inlay-go/inlay/internal/half"
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/schema"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 // parserOf returns the function that adds a value of the field's type in any spelling, if it fits.

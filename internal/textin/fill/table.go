@@ -6,8 +6,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/inlay-go/inlay/internal/pool"
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/textin/infer"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 // Options say how values are read, beside the plan.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/schema"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 // Rules are what a plan depends on, beside the records.

@@ -3,7 +3,7 @@ package infer
 
 import (
 	"github.com/inlay-go/inlay/internal/fault"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
+	"github.com/inlay-go/inlay/internal/scalar"
 )
 
 const (

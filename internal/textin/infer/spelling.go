@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/schema"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 // family returns what the leaf's values are read as, where that has more than one spelling.

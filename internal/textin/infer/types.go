@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/schema"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 // Types holds the types that the user gives to single columns, as a tree of their paths. The zero value has none.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/schema"
 	"github.com/inlay-go/inlay/internal/textin/chunk"
 	"github.com/inlay-go/inlay/internal/textin/fill"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 // Converter adds JSON values to a table's builders.

@@ -3,9 +3,9 @@ package jsonin
 import (
 	"fmt"
 
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/textin/chunk"
 	"github.com/inlay-go/inlay/internal/textin/infer"
-	"github.com/inlay-go/inlay/internal/textin/scalar"
 )
 
 // profiler gathers the shape of records.
