@@ -6,34 +6,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/inlay-go/inlay/internal/arrowmeta"
 	"github.com/inlay-go/inlay/internal/format"
-)
-
-// Members of the Type union in Arrow's Schema.fbs.
-const (
-	hintDecimal       = 7
-	hintTimestamp     = 10
-	hintFixedSizeList = 16
-	hintMap           = 17
-	hintDuration      = 18
-	hintLargeBinary   = 19
-	hintLargeString   = 20
-	hintLargeList     = 21
-	hintBinaryView    = 23
-	hintStringView    = 24
-	hintListView      = 25
-	hintLargeListView = 26
-)
-
-// Fields of the tables Message, Schema and Field there.
-const (
-	messageHeader   = 2
-	schemaFields    = 1
-	fieldTypeKind   = 2
-	fieldType       = 3
-	fieldDictionary = 4
-	fieldChildren   = 5
-	fieldMetadata   = 6
 )
 
 // maxHintedMetadata bounds a field's entries, which a hostile file could share among all its fields.
@@ -47,30 +21,30 @@ func applyHints(root *Field, encoded string) {
 	if err != nil || len(message) < 4 {
 		return
 	}
-	hintChildren(root, table{data: message[4:]}.follow(0).table(messageHeader), schemaFields)
+	hintChildren(root, arrowmeta.Root(message[4:]).Table(arrowmeta.MessageHeader), arrowmeta.SchemaFields)
 }
 
-func hintChildren(f *Field, parent table, field int) bool {
-	start, count := parent.vector(field, 4)
+func hintChildren(f *Field, parent arrowmeta.Table, field int) bool {
+	start, count := parent.Vector(field, 4)
 	if count != len(f.Children) {
 		return false
 	}
 	for i, child := range f.Children {
-		child.hint(parent.follow(start + 4*i))
+		child.hint(parent.Follow(start + 4*i))
 	}
 	return true
 }
 
-func (f *Field) hint(hint table) {
-	kind, parameters := hint.scalar(fieldTypeKind, 1, 0), hint.table(fieldType)
-	if !hintChildren(f, hint, fieldChildren) {
+func (f *Field) hint(hint arrowmeta.Table) {
+	kind, parameters := hint.Scalar(arrowmeta.FieldKind, 1), hint.Table(arrowmeta.FieldType)
+	if !hintChildren(f, hint, arrowmeta.FieldChildren) {
 		return
 	}
 	var refined arrow.DataType
-	switch dictionary := hint.table(fieldDictionary); {
+	switch dictionary := hint.Table(arrowmeta.FieldDictionary); {
 	case f.Kind != Leaf:
 		refined = hintedFlavour(f.Kind, kind, parameters)
-	case dictionary.at != 0:
+	case dictionary.Present():
 		refined = hintedDictionary(f, dictionary)
 	default:
 		refined = hintedLeaf(f, kind, parameters)
@@ -78,12 +52,12 @@ func (f *Field) hint(hint table) {
 	if refined != nil {
 		f.Type = refined
 	}
-	start, count := hint.vector(fieldMetadata, 4)
+	start, count := hint.Vector(arrowmeta.FieldMetadata, 4)
 	for i := range min(count, maxHintedMetadata) {
-		entry := hint.follow(start + 4*i)
+		entry := hint.Follow(start + 4*i)
 		// These two come from the Parquet schema alone, so that they cannot contradict it.
-		if key := entry.string(0); key != FieldIDKey && key != AnnotationKey {
-			f.setMetadata(key, entry.string(1))
+		if key := entry.Text(0); key != FieldIDKey && key != AnnotationKey {
+			f.setMetadata(key, entry.Text(1))
 		}
 	}
 	if name, _ := f.Metadata.GetValue(ExtensionNameKey); name == "arrow.uuid" && f.Type.ID() != arrow.FIXED_SIZE_BINARY {
@@ -92,56 +66,56 @@ func (f *Field) hint(hint table) {
 }
 
 // hintedFlavour returns a placeholder whose children retype fills in.
-func hintedFlavour(structure Kind, kind int, parameters table) arrow.DataType {
-	switch size := int32(parameters.scalar(0, 4, 0)); {
-	case structure == Map && kind == hintMap:
+func hintedFlavour(structure Kind, kind int, parameters arrowmeta.Table) arrow.DataType {
+	switch size := int32(parameters.Scalar(0, 4)); {
+	case structure == Map && kind == arrowmeta.Map:
 		flavour := arrow.MapOf(arrow.Null, arrow.Null)
-		flavour.KeysSorted = parameters.scalar(0, 1, 0) != 0
+		flavour.KeysSorted = parameters.Scalar(0, 1) != 0
 		return flavour
 	case structure != List:
-	case kind == hintLargeList:
+	case kind == arrowmeta.LargeList:
 		return arrow.LargeListOf(arrow.Null)
-	case kind == hintListView:
+	case kind == arrowmeta.ListView:
 		return arrow.ListViewOf(arrow.Null)
-	case kind == hintLargeListView:
+	case kind == arrowmeta.LargeListView:
 		return arrow.LargeListViewOf(arrow.Null)
-	case kind == hintFixedSizeList && size > 0:
+	case kind == arrowmeta.FixedSizeList && size > 0:
 		return arrow.FixedSizeListOf(size, arrow.Null)
 	}
 	return nil
 }
 
-func hintedDictionary(f *Field, dictionary table) arrow.DataType {
+func hintedDictionary(f *Field, dictionary arrowmeta.Table) arrow.DataType {
 	index := arrow.PrimitiveTypes.Int32
-	if stated := dictionary.table(1); stated.at != 0 {
-		index = arrowInteger(stated.scalar(0, 4, 0), stated.scalar(1, 1, 0) != 0)
+	if stated := dictionary.Table(1); stated.Present() {
+		index = arrowInteger(stated.Scalar(0, 4), stated.Scalar(1, 1) != 0)
 	}
 	if index == nil || !arrow.IsBaseBinary(f.Type.ID()) || f.Node.Logical.Kind == format.JSON {
 		return nil
 	}
-	return &arrow.DictionaryType{IndexType: index, ValueType: f.Type, Ordered: dictionary.scalar(2, 1, 0) != 0}
+	return &arrow.DictionaryType{IndexType: index, ValueType: f.Type, Ordered: dictionary.Scalar(2, 1) != 0}
 }
 
-func hintedLeaf(f *Field, kind int, parameters table) arrow.DataType {
+func hintedLeaf(f *Field, kind int, parameters arrowmeta.Table) arrow.DataType {
 	switch stored := f.Type.(type) {
 	case *arrow.StringType:
 		return map[int]arrow.DataType{
-			hintLargeString: arrow.BinaryTypes.LargeString, hintStringView: arrow.BinaryTypes.StringView}[kind]
+			arrowmeta.LargeString: arrow.BinaryTypes.LargeString, arrowmeta.StringView: arrow.BinaryTypes.StringView}[kind]
 	case *arrow.BinaryType:
 		return map[int]arrow.DataType{
-			hintLargeBinary: arrow.BinaryTypes.LargeBinary, hintBinaryView: arrow.BinaryTypes.BinaryView}[kind]
+			arrowmeta.LargeBinary: arrow.BinaryTypes.LargeBinary, arrowmeta.BinaryView: arrow.BinaryTypes.BinaryView}[kind]
 	case *arrow.Int64Type:
-		unit := arrow.TimeUnit(parameters.scalar(0, 2, int(arrow.Millisecond)))
-		if kind == hintDuration && unit <= arrow.Nanosecond {
+		unit := arrow.TimeUnit(parameters.ScalarOr(0, 2, int(arrow.Millisecond)))
+		if kind == arrowmeta.Duration && unit <= arrow.Nanosecond {
 			return &arrow.DurationType{Unit: unit}
 		}
 	case *arrow.TimestampType:
-		if zone := parameters.string(1); kind == hintTimestamp && zone != "" && stored.TimeZone != "" {
+		if zone := parameters.Text(1); kind == arrowmeta.Timestamp && zone != "" && stored.TimeZone != "" {
 			return &arrow.TimestampType{Unit: stored.Unit, TimeZone: zone}
 		}
 	case *arrow.Decimal128Type:
-		if kind == hintDecimal {
-			return hintedDecimal(stored.Precision, stored.Scale, parameters.scalar(2, 4, 128))
+		if kind == arrowmeta.Decimal {
+			return hintedDecimal(stored.Precision, stored.Scale, parameters.ScalarOr(2, 4, 128))
 		}
 	}
 	return nil

@@ -10,13 +10,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
-)
 
-// Fields of the tables Message and Footer.
-const (
-	messageVersion, messageKind, messageHeader, messageBodyLength = 0, 1, 2, 3
-
-	footerVersion, footerSchema, footerDicts, footerBlocks = 0, 1, 2, 3
+	"github.com/inlay-go/inlay/internal/arrowmeta"
+	"github.com/inlay-go/inlay/internal/pool"
 )
 
 const (
@@ -76,25 +72,25 @@ func (f *framing) next(r io.Reader) (*ipc.Message, error) {
 		return nil, err
 	}
 	message, ok := verified(meta, messageLayout)
-	if !ok || message.table(messageHeader).at == 0 {
+	if !ok || !message.Table(arrowmeta.MessageHeader).Present() {
 		return nil, errMetadata
 	}
-	body, err := f.read(r, message.scalar(messageBodyLength, 8))
+	body, err := f.read(r, message.Scalar(arrowmeta.MessageBodyLength, 8))
 	if err != nil {
 		return nil, err
 	}
 	return f.admit(message, body)
 }
 
-func (f *framing) admit(message flatTable, body []byte) (*ipc.Message, error) {
-	if f.shapes == nil && message.scalar(messageKind, 1) != schemaHeader {
+func (f *framing) admit(message arrowmeta.Table, body []byte) (*ipc.Message, error) {
+	if f.shapes == nil && message.Scalar(arrowmeta.MessageKind, 1) != schemaHeader {
 		return nil, errors.New("the first message is not a schema")
 	} else if f.shapes == nil {
 		f.shapes = shapesOf(message)
 	} else if err := f.shapes.check(message, body); err != nil {
 		return nil, err
 	}
-	return ipc.NewMessage(memory.NewBufferBytes(message.data), memory.NewBufferBytes(body)), nil
+	return ipc.NewMessage(memory.NewBufferBytes(pool.Bytes(message.Data)), memory.NewBufferBytes(body)), nil
 }
 
 func streamMessages(r io.Reader) messages {
@@ -119,17 +115,17 @@ func fileMessages(r io.ReaderAt, size int64) (messages, error) {
 		return nil, err
 	}
 	footer, ok := verified(data, footerLayout)
-	if !ok || footer.table(footerSchema).at == 0 {
+	if !ok || !footer.Table(arrowmeta.FooterSchema).Present() {
 		return nil, errors.New("the footer is malformed")
 	}
-	blocks := append(footer.vector(footerDicts, blockSize), footer.vector(footerBlocks, blockSize)...)
+	blocks := append(footer.Elements(arrowmeta.FooterDictionaries, blockSize), footer.Elements(arrowmeta.FooterBlocks, blockSize)...)
 	return func() (message *ipc.Message, err error) {
 		if f.shapes == nil {
 			return f.admit(schemaMessage(footer), nil)
 		} else if len(blocks) == 0 {
 			return nil, io.EOF
 		}
-		offset := int64(footer.uint(blocks[0], 8))
+		offset := int64(footer.Uint(blocks[0], 8))
 		if blocks = blocks[1:]; offset >= 0 && offset < size {
 			if message, err = f.next(io.NewSectionReader(r, offset, size-offset)); !errors.Is(err, io.EOF) {
 				return message, err
@@ -140,13 +136,13 @@ func fileMessages(r io.ReaderAt, size int64) (messages, error) {
 }
 
 // schemaMessage wraps a footer's schema as a message. Offsets are relative, so a Message table can go before the footer.
-func schemaMessage(footer flatTable) flatTable {
+func schemaMessage(footer arrowmeta.Table) arrowmeta.Table {
 	meta := []byte{
 		16, 0, 0, 0, // the root's offset
 		10, 0, 16, 0, 8, 0, 10, 0, 4, 0, 0, 0, // its vtable: two sizes, then version, kind and header
-		12, 0, 0, 0, 0, 0, 0, 0, byte(footer.scalar(footerVersion, 2)), 0, schemaHeader, 0, 0, 0, 0, 0,
+		12, 0, 0, 0, 0, 0, 0, 0, byte(footer.Scalar(arrowmeta.FooterVersion, 2)), 0, schemaHeader, 0, 0, 0, 0, 0,
 	}
 	const headerAt = 20
-	binary.LittleEndian.PutUint32(meta[headerAt:], uint32(len(meta)-headerAt+footer.table(footerSchema).at))
-	return flatTable{data: append(meta, footer.data...)}.follow(0)
+	binary.LittleEndian.PutUint32(meta[headerAt:], uint32(len(meta)-headerAt+footer.Table(arrowmeta.FooterSchema).At))
+	return arrowmeta.Root(string(meta) + footer.Data)
 }

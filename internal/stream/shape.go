@@ -4,27 +4,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+
+	"github.com/inlay-go/inlay/internal/arrowmeta"
 )
 
-// Fields of the tables Schema, Field, RecordBatch and DictionaryBatch.
-const (
-	schemaFields = 1
-
-	fieldKind, fieldType, fieldDictionary, fieldChildren = 2, 3, 4, 5
-
-	batchNodes, batchBuffers, batchCompression, batchVariadicCounts = 1, 2, 3, 4
-
-	dictionaryID, dictionaryBatch = 0, 1
-)
-
-// Members of the union Type.
-const (
-	unionKind      = 14
-	binaryViewKind = 23
-	stringViewKind = 24
-)
-
-// buffersByKind has the members that do not have two buffers: null and run ends, structs and
+// buffersByKind has the types that do not have two buffers: null and run ends, structs and
 // fixed-size lists, then strings, binary and list views.
 var buffersByKind = map[int]int{1: 0, 22: 0, 13: 1, 16: 1, 4: 3, 5: 3, 19: 3, 20: 3, 25: 3, 26: 3}
 
@@ -38,58 +22,58 @@ type shapes struct {
 	oldUnions    bool // which had a validity buffer
 }
 
-func shapesOf(message flatTable) *shapes {
+func shapesOf(message arrowmeta.Table) *shapes {
 	const version5 = 4
-	s := &shapes{dictionaries: map[int]*shape{}, oldUnions: message.scalar(messageVersion, 2) < version5}
-	s.addAll(&s.rows, message.table(messageHeader), schemaFields)
+	s := &shapes{dictionaries: map[int]*shape{}, oldUnions: message.Scalar(arrowmeta.MessageVersion, 2) < version5}
+	s.addAll(&s.rows, message.Table(arrowmeta.MessageHeader), arrowmeta.SchemaFields)
 	return s
 }
 
-func (s *shapes) addAll(to *shape, parent flatTable, list int) {
-	for _, at := range parent.vector(list, 4) {
-		s.add(to, parent.follow(at))
+func (s *shapes) addAll(to *shape, parent arrowmeta.Table, list int) {
+	for _, at := range parent.Elements(list, 4) {
+		s.add(to, parent.Follow(at))
 	}
 }
 
-func (s *shapes) add(to *shape, field flatTable) {
-	if dictionary := field.table(fieldDictionary); dictionary.at != 0 {
+func (s *shapes) add(to *shape, field arrowmeta.Table) {
+	if dictionary := field.Table(arrowmeta.FieldDictionary); dictionary.Present() {
 		to.nodes, to.buffers = to.nodes+1, to.buffers+2
 		to = new(shape)
-		s.dictionaries[dictionary.scalar(dictionaryID, 8)] = to
+		s.dictionaries[dictionary.Scalar(arrowmeta.DictionaryID, 8)] = to
 	}
-	kind := field.scalar(fieldKind, 1)
+	kind := field.Scalar(arrowmeta.FieldKind, 1)
 	buffers, listed := buffersByKind[kind]
-	if kind == unionKind {
-		if buffers = 1 + min(field.table(fieldType).scalar(0, 2), 1); s.oldUnions { // dense is 1
+	if kind == arrowmeta.Union {
+		if buffers = 1 + min(field.Table(arrowmeta.FieldType).Scalar(0, 2), 1); s.oldUnions { // dense is 1
 			buffers++
 		}
 	} else if !listed {
 		buffers = 2
 	}
-	if kind == binaryViewKind || kind == stringViewKind {
+	if kind == arrowmeta.BinaryView || kind == arrowmeta.StringView {
 		to.views++
 	}
 	to.nodes, to.buffers = to.nodes+1, to.buffers+buffers
-	s.addAll(to, field, fieldChildren)
+	s.addAll(to, field, arrowmeta.FieldChildren)
 }
 
 var errShape = errors.New("a batch does not have the arrays that its schema calls for")
 
 // check holds a batch or a dictionary against the schema, and the sizes that it claims against its body.
-func (s *shapes) check(message flatTable, body []byte) error {
-	batch, want := message.table(messageHeader), &s.rows
-	if kind := message.scalar(messageKind, 1); kind == dictionaryHeader {
-		batch, want = batch.table(dictionaryBatch), s.dictionaries[batch.scalar(dictionaryID, 8)]
+func (s *shapes) check(message arrowmeta.Table, body []byte) error {
+	batch, want := message.Table(arrowmeta.MessageHeader), &s.rows
+	if kind := message.Scalar(arrowmeta.MessageKind, 1); kind == dictionaryHeader {
+		batch, want = batch.Table(arrowmeta.DictionaryBatch), s.dictionaries[batch.Scalar(arrowmeta.DictionaryID, 8)]
 	} else if kind != batchHeader {
 		return nil
 	}
-	buffers, counts := batch.vector(batchBuffers, pairSize), batch.vector(batchVariadicCounts, 8)
-	if want == nil || len(batch.vector(batchNodes, pairSize)) < want.nodes || len(counts) < want.views {
+	buffers, counts := batch.Elements(arrowmeta.BatchBuffers, pairSize), batch.Elements(arrowmeta.BatchVariadicCounts, 8)
+	if want == nil || len(batch.Elements(arrowmeta.BatchNodes, pairSize)) < want.nodes || len(counts) < want.views {
 		return errShape
 	}
 	spare := len(buffers) - want.buffers
 	for _, at := range counts {
-		count := batch.uint(at, 8)
+		count := batch.Uint(at, 8)
 		if count < 0 || count > spare {
 			return errShape
 		}
@@ -99,7 +83,7 @@ func (s *shapes) check(message flatTable, body []byte) error {
 		return errShape
 	}
 	for i, at := range buffers {
-		if err := checkBuffer(body, batch.uint(at, 8), batch.uint(at+8, 8), batch.table(batchCompression).at != 0); err != nil {
+		if err := checkBuffer(body, batch.Uint(at, 8), batch.Uint(at+8, 8), batch.Table(arrowmeta.BatchCompression).Present()); err != nil {
 			return fmt.Errorf("buffer %d %w", i, err)
 		}
 	}

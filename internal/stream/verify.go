@@ -2,8 +2,9 @@ package stream
 
 import (
 	"cmp"
-	"encoding/binary"
 
+	"github.com/inlay-go/inlay/internal/arrowmeta"
+	"github.com/inlay-go/inlay/internal/pool"
 	"github.com/inlay-go/inlay/internal/schema"
 )
 
@@ -56,63 +57,11 @@ var messageLayout, footerLayout = func() (message, footer layout) {
 	return layout{{size: 2}, {size: 1}, {union: headers}, {size: 8}, metadata}, layout{{size: 2}, {table: &rows}, blocks, blocks, metadata}
 }()
 
-// flatTable is a table at an offset, which is 0 if it is absent. Its accessors are for verified data.
-type flatTable struct {
-	data []byte
-	at   int
-}
-
-func (t flatTable) uint(at, size int) int {
-	var word [8]byte
-	copy(word[:], t.data[at:at+size])
-	return int(binary.LittleEndian.Uint64(word[:]))
-}
-
-func (t flatTable) follow(at int) flatTable { return flatTable{t.data, at + t.uint(at, 4)} }
-func (t flatTable) vtable() int             { return t.at - int(int32(t.uint(t.at, 4))) }
-
-// place returns where a field lies, or 0 if it is absent.
-func (t flatTable) place(field int) int {
-	if entry := 4 + 2*field; t.at != 0 && entry < t.uint(t.vtable(), 2) {
-		if offset := t.uint(t.vtable()+entry, 2); offset != 0 {
-			return t.at + offset
-		}
-	}
-	return 0
-}
-
-func (t flatTable) scalar(field, size int) int {
-	if at := t.place(field); at != 0 {
-		return t.uint(at, size)
-	}
-	return 0
-}
-
-func (t flatTable) table(field int) flatTable {
-	if at := t.place(field); at != 0 {
-		return t.follow(at)
-	}
-	return flatTable{data: t.data}
-}
-
-// vector returns where each element lies.
-func (t flatTable) vector(field, size int) (places []int) {
-	if vector := t.table(field); vector.at != 0 {
-		for i := range t.uint(vector.at, 4) {
-			places = append(places, vector.at+4+i*size)
-		}
-	}
-	return places
-}
-
 // verified returns the root of data, if all that it leads to lies inside.
-func verified(data []byte, root layout) (flatTable, bool) {
+func verified(data []byte, root layout) (arrowmeta.Table, bool) {
 	const sharing = 16 // how often the same bytes may be reached, on average
 	v := verifier{size: len(data), budget: sharing * len(data)}
-	if !v.holds(0, 4) {
-		return flatTable{}, false
-	}
-	table := flatTable{data: data}.follow(0)
+	table := arrowmeta.Root(pool.String(data))
 	return table, v.table(table, root, 0)
 }
 
@@ -123,39 +72,39 @@ func (v *verifier) holds(at, size int) bool {
 	return at >= 0 && size <= v.size-at && v.budget >= 0
 }
 
-func (v *verifier) table(t flatTable, fields layout, depth int) bool {
-	if t.at == 0 || depth > schema.HardMaxDepth || !v.holds(t.at, 4) || !v.holds(t.vtable(), 2) {
+func (v *verifier) table(t arrowmeta.Table, fields layout, depth int) bool {
+	if !t.Present() || depth > schema.HardMaxDepth || !v.holds(t.At, 4) || !v.holds(t.VTable(), 2) {
 		return false
 	}
-	if size := t.uint(t.vtable(), 2); size%2 != 0 || !v.holds(t.vtable(), size) {
+	if size := t.Uint(t.VTable(), 2); size%2 != 0 || !v.holds(t.VTable(), size) {
 		return false
 	}
 	for i, field := range fields {
-		if at := t.place(i); at != 0 && !v.field(t, i, at, field, depth+1) {
+		if at := t.Position(i); at >= 0 && !v.field(t, i, at, field, depth+1) {
 			return false
 		}
 	}
 	return true
 }
 
-func (v *verifier) field(t flatTable, index, at int, field slot, depth int) bool {
+func (v *verifier) field(t arrowmeta.Table, index, at int, field slot, depth int) bool {
 	switch {
 	case field.size > 0 && !field.vector:
 		return v.holds(at, field.size)
 	case !v.holds(at, 4):
 		return false
 	case field.union != nil:
-		return v.table(t.follow(at), field.union[byte(t.scalar(index-1, 1))], depth)
+		return v.table(t.Follow(at), field.union[byte(t.Scalar(index-1, 1))], depth)
 	case !field.vector:
-		return v.table(t.follow(at), *field.table, depth)
+		return v.table(t.Follow(at), *field.table, depth)
 	}
-	start := t.follow(at).at
-	if !v.holds(start, 4) || !v.holds(start+4, t.uint(start, 4)*cmp.Or(field.size, 4)) {
+	start := t.Follow(at).At
+	if start == 0 || !v.holds(start, 4) || !v.holds(start+4, t.Uint(start, 4)*cmp.Or(field.size, 4)) {
 		return false
 	}
 	if field.table != nil {
-		for _, element := range t.vector(index, 4) {
-			if !v.table(t.follow(element), *field.table, depth) {
+		for _, element := range t.Elements(index, 4) {
+			if !v.table(t.Follow(element), *field.table, depth) {
 				return false
 			}
 		}
