@@ -14,14 +14,13 @@ import (
 
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/inlayavro"
-	. "github.com/inlay-go/inlay/internal/model/modeltest"
 	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 func container(batch arrow.RecordBatch, options ...inlayavro.Option) []byte {
 	var file bytes.Buffer
-	writer := Must(inlayavro.NewContainerWriter(&file, batch.Schema(), options...))
-	Must(0, errors.Join(writer.Write(batch), writer.Close()))
+	writer := testkit.Must(inlayavro.NewContainerWriter(&file, batch.Schema(), options...))
+	testkit.Must(0, errors.Join(writer.Write(batch), writer.Close()))
 	return file.Bytes()
 }
 
@@ -53,7 +52,7 @@ func TestRandomBatchesSurviveAContainer(t *testing.T) {
 			rows = 10_000 // several batches
 		}
 		batch := testkit.RandomBatch(rng, schema, rows).NewSlice(3, int64(rows))
-		if diff := testkit.Diff(testkit.Rows(batch), testkit.Rows(Must(batchesOf(container(batch)))...)); diff != "" {
+		if diff := testkit.Diff(testkit.Rows(batch), testkit.Rows(testkit.Must(batchesOf(container(batch)))...)); diff != "" {
 			t.Fatalf("%v\n%s", schema, diff)
 		}
 	}
@@ -82,13 +81,13 @@ func TestTypesThatAvroLacks(t *testing.T) {
 	} {
 		// Avro does not allow this name either.
 		rows := `[{"1 é": ` + c.value + `}, {"1 é": null}]`
-		got := Must(batchesOf(container(Batch(t, rows, Column("1 é", c.from)))))
-		if diff := testkit.Diff(testkit.Rows(Batch(t, rows, Column("1 é", c.to))), testkit.Rows(got...)); diff != "" || got[0].Column(0).DataType().ID() != c.to.ID() {
+		got := testkit.Must(batchesOf(container(testkit.Batch(rows, testkit.Field("1 é", c.from)))))
+		if diff := testkit.Diff(testkit.Rows(testkit.Batch(rows, testkit.Field("1 é", c.to))), testkit.Rows(got...)); diff != "" || got[0].Column(0).DataType().ID() != c.to.ID() {
 			t.Errorf("%v came back as %v: %s", c.from, got[0].Column(0).DataType(), diff)
 		}
 	}
-	_, err := inlayavro.SchemaOf(arrow.NewSchema([]arrow.Field{Column("v", fixed.MonthInterval)}, nil))
-	Fails(t, err, "column v: unsupported operation: Avro has no type for month_interval")
+	_, err := inlayavro.SchemaOf(arrow.NewSchema([]arrow.Field{testkit.Field("v", fixed.MonthInterval)}, nil))
+	testkit.ExpectError(t, err, "column v: unsupported operation: Avro has no type for month_interval")
 }
 
 func longs(values ...int64) (encoded []byte) {
@@ -113,7 +112,7 @@ func TestWhatOtherWritersDo(t *testing.T) {
 		"runs with sizes": assemble(list, "null", 1, longs(-2, 2, 7, 8, 1, 9, 0)),
 		"bzip2":           assemble(list, "bzip2", 1, []byte("BZh91AY\x26SY\x9e\x2d9@\x00\x00\x00\xe0\x00A\x01P\x00\x20\x00\x21\x83A\x9a\x02\x5cqw\x24S\x85\x09\x09\xe2\xd3\x94\x00")),
 	} {
-		if diff := testkit.Diff(want, testkit.Rows(Must(batchesOf(file))...)); diff != "" {
+		if diff := testkit.Diff(want, testkit.Rows(testkit.Must(batchesOf(file))...)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -143,7 +142,7 @@ var damaged = map[string][]byte{
 func TestDamagedContainers(t *testing.T) {
 	for words, file := range damaged {
 		_, err := batchesOf(file)
-		Fails(t, err, words)
+		testkit.ExpectError(t, err, words)
 	}
 	whole := assemble(`"long"`, "null", 2, longs(1<<40, 5))
 	header := bytes.Index(whole, []byte("0123")) + 16
@@ -152,7 +151,7 @@ func TestDamagedContainers(t *testing.T) {
 			t.Errorf("the first %d bytes gave error %v", length, err)
 		}
 	}
-	big := container(Batch(t, `[{"v": "`+strings.Repeat("a", 5000)+`"}]`, Column("v", arrow.BinaryTypes.String)), inlayavro.Codec("null"))
+	big := container(testkit.Batch(`[{"v": "`+strings.Repeat("a", 5000)+`"}]`, testkit.Field("v", arrow.BinaryTypes.String)), inlayavro.Codec("null"))
 	if _, err := batchesOf(big, inlayavro.MaxBlockSize(4096)); !errors.Is(err, inlay.ErrLimit) {
 		t.Errorf("a block over MaxBlockSize gave error %v", err)
 	}
@@ -164,12 +163,12 @@ func FuzzContainerReader(f *testing.F) {
 	}
 	for seed := range uint64(10) {
 		schema, records := randomRecords(seed)
-		f.Add(assemble(schema.String(), "null", 1, Must(schema.Encode(records[0]))))
+		f.Add(assemble(schema.String(), "null", 1, testkit.Must(schema.Encode(records[0]))))
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
 		batches, _ := batchesOf(file, inlayavro.MaxBlockSize(1<<20))
 		for _, batch := range batches {
-			if diff := testkit.Diff(testkit.Rows(batch), testkit.Rows(Must(batchesOf(container(batch)))...)); diff != "" {
+			if diff := testkit.Diff(testkit.Rows(batch), testkit.Rows(testkit.Must(batchesOf(container(batch)))...)); diff != "" {
 				t.Fatal(diff)
 			}
 		}

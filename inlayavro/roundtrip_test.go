@@ -19,7 +19,7 @@ import (
 
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/inlayavro"
-	. "github.com/inlay-go/inlay/internal/model/modeltest"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 type record = map[string]any
@@ -147,7 +147,7 @@ func randomRecords(seed uint64) (*avro.Schema, []record) {
 	root := g.record(1+g.IntN(5), 3)
 	schema, records := avro.MustParse(root.schema), make([]record, 1+g.IntN(20))
 	for i := range records {
-		Must(schema.Decode(Must(schema.Encode(root.draw())), &records[i], avro.TaggedUnions()))
+		testkit.Must(schema.Decode(testkit.Must(schema.Encode(root.draw())), &records[i], avro.TaggedUnions()))
 	}
 	return schema, records
 }
@@ -155,7 +155,7 @@ func randomRecords(seed uint64) (*avro.Schema, []record) {
 func TestRandomRecordsRoundTrip(t *testing.T) {
 	for seed := range uint64(150) {
 		schema, records := randomRecords(seed)
-		model := Must(inlayavro.New[record](schema, inlayavro.ValueOptions(avro.TaggedUnions())))
+		model := testkit.Must(inlayavro.New[record](schema, inlayavro.ValueOptions(avro.TaggedUnions())))
 		var stored bytes.Buffer
 		if err := model.Write(&stored, func(yield func(record, error) bool) {
 			for i := 0; i < len(records) && yield(records[i], nil); i++ {
@@ -164,8 +164,8 @@ func TestRandomRecordsRoundTrip(t *testing.T) {
 			t.Fatalf("%s: %v", schema, err)
 		}
 		var got []record
-		for value, err := range model.Rows(t.Context(), Must(inlay.NewFile(bytes.NewReader(stored.Bytes()), int64(stored.Len())))) {
-			got = append(got, Must(value, err))
+		for value, err := range model.Rows(t.Context(), testkit.Must(inlay.NewFile(bytes.NewReader(stored.Bytes()), int64(stored.Len())))) {
+			got = append(got, testkit.Must(value, err))
 		}
 		equal(t, records, got)
 	}
@@ -179,7 +179,7 @@ type batchWriter interface {
 func pour(t *testing.T, to batchWriter, batches func(func(arrow.RecordBatch, error) bool)) {
 	t.Helper()
 	for batch, err := range batches {
-		if err := to.Write(Must(batch, err)); err != nil {
+		if err := to.Write(testkit.Must(batch, err)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -194,20 +194,20 @@ func TestContainersSurviveParquet(t *testing.T) {
 		schema, records := randomRecords(1000 + seed)
 		var first, parquet, last bytes.Buffer
 		codec := []ocf.Codec{nil, ocf.SnappyCodec(), ocf.DeflateCodec(1), ocf.MustZstdCodec(nil, nil)}[seed%4]
-		source := Must(ocf.NewWriter(&first, schema, ocf.WithCodec(codec), ocf.WithBlockCount(7)))
+		source := testkit.Must(ocf.NewWriter(&first, schema, ocf.WithCodec(codec), ocf.WithBlockCount(7)))
 		for _, value := range records {
-			Must(0, source.Encode(value))
+			testkit.Must(0, source.Encode(value))
 		}
-		Must(0, source.Close())
+		testkit.Must(0, source.Close())
 
-		reader := Must(inlayavro.NewContainerReader(&first))
-		pour(t, Must(inlay.NewWriter(&parquet, reader.Schema())), reader.Batches(t.Context()))
-		Must(0, reader.Close())
-		file := Must(inlay.NewFile(bytes.NewReader(parquet.Bytes()), int64(parquet.Len())))
+		reader := testkit.Must(inlayavro.NewContainerReader(&first))
+		pour(t, testkit.Must(inlay.NewWriter(&parquet, reader.Schema())), reader.Batches(t.Context()))
+		testkit.Must(0, reader.Close())
+		file := testkit.Must(inlay.NewFile(bytes.NewReader(parquet.Bytes()), int64(parquet.Len())))
 		name := []string{"null", "snappy", "deflate", "zstandard"}[seed/4%4]
-		pour(t, Must(inlayavro.NewContainerWriter(&last, file.Schema(), inlayavro.Codec(name))), file.Scan(t.Context()))
+		pour(t, testkit.Must(inlayavro.NewContainerWriter(&last, file.Schema(), inlayavro.Codec(name))), file.Scan(t.Context()))
 
-		result := Must(ocf.NewReader(&last, ocf.WithDecodeOpts(avro.TaggedUnions())))
+		result := testkit.Must(ocf.NewReader(&last, ocf.WithDecodeOpts(avro.TaggedUnions())))
 		equal(t, []string{schema.String(), name}, []string{result.Schema().String(), cmp.Or(string(result.Metadata()["avro.codec"]), "null")})
 		var got []record
 		for {
@@ -215,7 +215,7 @@ func TestContainersSurviveParquet(t *testing.T) {
 			if err := result.Decode(&value); errors.Is(err, io.EOF) {
 				break
 			} else {
-				got = append(got, Must(value, err))
+				got = append(got, testkit.Must(value, err))
 			}
 		}
 		equal(t, records, got)

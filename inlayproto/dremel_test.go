@@ -12,9 +12,10 @@ import (
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/inlayproto"
 	"github.com/inlay-go/inlay/internal/format"
-	. "github.com/inlay-go/inlay/internal/model/modeltest"
+	"github.com/inlay-go/inlay/internal/model/modeltest"
 	pb "github.com/inlay-go/inlay/internal/model/testproto"
 	"github.com/inlay-go/inlay/internal/scan"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 // documents returns the records of the paper's Figure 2.
@@ -46,7 +47,7 @@ var figure3 = [][2]string{
 }
 
 func TestDocumentsStoreTheLevelsOfFigure3(t *testing.T) {
-	file := Must(scan.OpenPath(Store(t, Must(inlayproto.New(&pb.Document{})), documents(t)...), scan.OpenOptions{}))
+	file := testkit.Must(scan.OpenPath(modeltest.Store(t, testkit.Must(inlayproto.New(&pb.Document{})), documents(t)...), scan.OpenOptions{}))
 	defer file.Close()
 	level := func(levels []byte, i int) byte {
 		if len(levels) == 0 {
@@ -55,15 +56,15 @@ func TestDocumentsStoreTheLevelsOfFigure3(t *testing.T) {
 		return levels[i]
 	}
 	for leaf, want := range figure3 {
-		chunk := Must(file.Group(0).Chunk(leaf))
+		chunk := testkit.Must(file.Group(0).Chunk(leaf))
 		inspector := chunk.NewInspector()
 		var stored []string
 		for page, err := range chunk.Pages() {
-			if page = Must(page, err); page.Header.Type == format.DictionaryPage {
+			if page = testkit.Must(page, err); page.Header.Type == format.DictionaryPage {
 				continue
 			}
-			entries := Must(inspector.Decode(page))
-			values, next := Must(entries.Array()), 0
+			entries := testkit.Must(inspector.Decode(page))
+			values, next := testkit.Must(entries.Array()), 0
 			for i := range entries.Count {
 				value := "NULL"
 				if level(entries.Def, i) == chunk.Column.MaxDef {
@@ -96,9 +97,9 @@ func prune(m protoreflect.Message, prefix string, paths []string) {
 }
 
 func TestDocumentsAssembleFromAnySubsetOfColumns(t *testing.T) {
-	model := Must(inlayproto.New(&pb.Document{}))
-	name := Store(t, model, documents(t)...)
-	equal(t, documents(t), Load(t, model, name))
+	model := testkit.Must(inlayproto.New(&pb.Document{}))
+	name := modeltest.Store(t, model, documents(t)...)
+	equal(t, documents(t), modeltest.Load(t, model, name))
 	for subset := 1; subset < 1<<len(figure3); subset++ {
 		var paths []string
 		for i, column := range figure3 {
@@ -110,6 +111,6 @@ func TestDocumentsAssembleFromAnySubsetOfColumns(t *testing.T) {
 		for _, record := range want {
 			prune(record.ProtoReflect(), "", paths)
 		}
-		equal(t, want, Load(t, model, name, inlay.Select(paths...)))
+		equal(t, want, modeltest.Load(t, model, name, inlay.Select(paths...)))
 	}
 }

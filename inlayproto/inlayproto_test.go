@@ -25,19 +25,20 @@ import (
 
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/inlayproto"
-	. "github.com/inlay-go/inlay/internal/model/modeltest"
+	"github.com/inlay-go/inlay/internal/model/modeltest"
 	pb "github.com/inlay-go/inlay/internal/model/testproto"
 	"github.com/inlay-go/inlay/internal/schema"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 var (
-	events = Must(inlayproto.New(&pb.Event{}))
+	events = testkit.Must(inlayproto.New(&pb.Event{}))
 	text   = arrow.BinaryTypes.String
 	long   = arrow.PrimitiveTypes.Int64
 )
 
 func TestFieldNumbersAreFieldIDs(t *testing.T) {
-	file := Must(inlay.Open(Store(t, events)))
+	file := testkit.Must(inlay.Open(modeltest.Store(t, events)))
 	defer file.Close()
 	fields := (&pb.Event{}).ProtoReflect().Descriptor().Fields()
 	var got, want []string
@@ -52,8 +53,8 @@ func TestFieldNumbersAreFieldIDs(t *testing.T) {
 }
 
 func TestRenamedFieldsMatchByNumber(t *testing.T) {
-	name := Store(t, Must(inlayproto.New(&pb.Host{})), &pb.Host{Name: "db", Port: new(uint32(5))})
-	equal(t, []*wrapperspb.StringValue{{Value: "db"}}, Load(t, Must(inlayproto.New(&wrapperspb.StringValue{})), name))
+	name := modeltest.Store(t, testkit.Must(inlayproto.New(&pb.Host{})), &pb.Host{Name: "db", Port: new(uint32(5))})
+	equal(t, []*wrapperspb.StringValue{{Value: "db"}}, modeltest.Load(t, testkit.Must(inlayproto.New(&wrapperspb.StringValue{})), name))
 }
 
 func chain(length int) *pb.Event {
@@ -64,20 +65,20 @@ func chain(length int) *pb.Event {
 }
 
 func TestRecursionIsCut(t *testing.T) {
-	shallow := Must(inlayproto.New(&pb.Event{}, inlayproto.MaxRecursion(1)))
+	shallow := testkit.Must(inlayproto.New(&pb.Event{}, inlayproto.MaxRecursion(1)))
 	fitting := []*pb.Event{chain(2)}
-	equal(t, fitting, Load(t, events, Store(t, shallow, fitting...)))
-	equal(t, fitting, Load(t, shallow, Store(t, events, fitting...)))
+	equal(t, fitting, modeltest.Load(t, events, modeltest.Store(t, shallow, fitting...)))
+	equal(t, fitting, modeltest.Load(t, shallow, modeltest.Store(t, events, fitting...)))
 
 	_, written := shallow.ToBatch([]*pb.Event{chain(1), chain(3)})
-	_, read := shallow.ReadFile(t.Context(), Store(t, events, chain(1), chain(3)))
+	_, read := shallow.ReadFile(t.Context(), modeltest.Store(t, events, chain(1), chain(3)))
 	for _, err := range []error{written, read} {
-		if Fails(t, err, "row 1, column causes.causes: "); !errors.Is(err, inlay.ErrLimit) {
+		if testkit.ExpectError(t, err, "row 1, column causes.causes: "); !errors.Is(err, inlay.ErrLimit) {
 			t.Errorf("%v is not of kind ErrLimit", err)
 		}
 	}
 	_, err := inlayproto.New(&structpb.Value{}, inlayproto.MaxRecursion(30))
-	Fails(t, err, "expands to over")
+	testkit.ExpectError(t, err, "expands to over")
 }
 
 func TestMessagesThatCannotBeStored(t *testing.T) {
@@ -93,68 +94,68 @@ func TestMessagesThatCannotBeStored(t *testing.T) {
 		"1 seconds and -1 nanos are not a valid Durati": {Waits: []*durationpb.Duration{{Seconds: 1, Nanos: -1}}},
 	} {
 		name := filepath.Join(t.TempDir(), "events.parquet")
-		Fails(t, events.WriteFile(name, []*pb.Event{event}), words)
+		testkit.ExpectError(t, events.WriteFile(name, []*pb.Event{event}), words)
 		if _, err := os.Stat(name); err == nil {
 			t.Errorf("%s: a file was left", words)
 		}
 	}
-	Must(Must(inlayproto.New(&pb.Event{}, inlayproto.DiscardUnknown())).ToBatch([]*pb.Event{withUnknown}))
+	testkit.Must(testkit.Must(inlayproto.New(&pb.Event{}, inlayproto.DiscardUnknown())).ToBatch([]*pb.Event{withUnknown}))
 
-	_, err := Must(inlayproto.New(&pb.Document{})).ToBatch([]*pb.Document{{}})
-	Fails(t, err, "column DocId: a value is required")
-	_, err = Must(inlayproto.New[proto.Message](&pb.Event{})).ToBatch([]proto.Message{&pb.Host{}})
-	Fails(t, err, "a inlay.test.Host, does not have the model's descriptor")
+	_, err := testkit.Must(inlayproto.New(&pb.Document{})).ToBatch([]*pb.Document{{}})
+	testkit.ExpectError(t, err, "column DocId: a value is required")
+	_, err = testkit.Must(inlayproto.New[proto.Message](&pb.Event{})).ToBatch([]proto.Message{&pb.Host{}})
+	testkit.ExpectError(t, err, "a inlay.test.Host, does not have the model's descriptor")
 }
 
 func TestExtensionsAreNotDroppedSilently(t *testing.T) {
 	declaration := new(descriptorpb.FileDescriptorProto)
-	Must(0, prototext.Unmarshal([]byte(`name: "rank.proto" dependency: "document.proto"
+	testkit.Must(0, prototext.Unmarshal([]byte(`name: "rank.proto" dependency: "document.proto"
 		extension {name: "rank" number: 100 type: TYPE_INT32 label: LABEL_OPTIONAL extendee: ".inlay.test.Document"}`), declaration))
 	document := &pb.Document{DocId: new(int64(1))}
-	proto.SetExtension(document, dynamicpb.NewExtensionType(Must(protodesc.NewFile(declaration, protoregistry.GlobalFiles)).Extensions().Get(0)), int32(3))
-	_, err := Must(inlayproto.New(document)).ToBatch([]*pb.Document{document})
-	Fails(t, err, "DiscardUnknown")
+	proto.SetExtension(document, dynamicpb.NewExtensionType(testkit.Must(protodesc.NewFile(declaration, protoregistry.GlobalFiles)).Extensions().Get(0)), int32(3))
+	_, err := testkit.Must(inlayproto.New(document)).ToBatch([]*pb.Document{document})
+	testkit.ExpectError(t, err, "DiscardUnknown")
 }
 
 func TestTimeUnit(t *testing.T) {
-	micros := Must(inlayproto.New(&pb.Event{}, inlayproto.TimeUnit(arrow.Microsecond)))
+	micros := testkit.Must(inlayproto.New(&pb.Event{}, inlayproto.TimeUnit(arrow.Microsecond)))
 	far := []*pb.Event{{At: timestamppb.New(time.Date(1, 1, 1, 0, 0, 0, 1000, time.UTC))}}
-	equal(t, far, Load(t, events, Store(t, micros, far...)))
+	equal(t, far, modeltest.Load(t, events, modeltest.Store(t, micros, far...)))
 	_, err := micros.ToBatch([]*pb.Event{{At: &timestamppb.Timestamp{Nanos: 1}}})
-	Fails(t, err, "do not fit 64 bits of us")
+	testkit.ExpectError(t, err, "do not fit 64 bits of us")
 }
 
 func TestEmptyMessages(t *testing.T) {
-	model, messages := Must(inlayproto.New(&emptypb.Empty{})), []*emptypb.Empty{{}, {}}
-	equal(t, messages, Load(t, model, Store(t, model, messages...)))
+	model, messages := testkit.Must(inlayproto.New(&emptypb.Empty{})), []*emptypb.Empty{{}, {}}
+	equal(t, messages, modeltest.Load(t, model, modeltest.Store(t, model, messages...)))
 }
 
 func TestOtherWritersColumns(t *testing.T) {
-	batch := Batch(t, `[{"ID": 7, "level": 5, "at": {"seconds": 3, "nanos": 4}, "ratio": {"value": 0.5}, "tags": null, "extra": 1}]`,
-		Column("ID", arrow.PrimitiveTypes.Uint8), Column("level", long), Column("tags", arrow.LargeListOf(text)), Column("extra", long),
-		Column("at", arrow.StructOf(Column("seconds", long), Column("nanos", long))),
-		Column("ratio", arrow.StructOf(Column("value", arrow.PrimitiveTypes.Float64))))
+	batch := testkit.Batch(`[{"ID": 7, "level": 5, "at": {"seconds": 3, "nanos": 4}, "ratio": {"value": 0.5}, "tags": null, "extra": 1}]`,
+		testkit.Field("ID", arrow.PrimitiveTypes.Uint8), testkit.Field("level", long), testkit.Field("tags", arrow.LargeListOf(text)), testkit.Field("extra", long),
+		testkit.Field("at", arrow.StructOf(testkit.Field("seconds", long), testkit.Field("nanos", long))),
+		testkit.Field("ratio", arrow.StructOf(testkit.Field("value", arrow.PrimitiveTypes.Float64))))
 	want := &pb.Event{Id: 7, Level: pb.Level_ERROR, At: &timestamppb.Timestamp{Seconds: 3, Nanos: 4}, Ratio: wrapperspb.Float(0.5)}
-	equal(t, []*pb.Event{want}, Must(events.FromBatch(batch)))
+	equal(t, []*pb.Event{want}, testkit.Must(events.FromBatch(batch)))
 }
 
 func TestRowsThatDoNotFit(t *testing.T) {
 	for words, batch := range map[string]arrow.RecordBatch{
-		`"FATAL" is not a value of inlay.test.Level`: Batch(t, `[{"level": "FATAL"}]`, Column("level", text)),
-		"row 0, column tags: a null where":           Batch(t, `[{"tags": [null]}]`, Column("tags", arrow.ListOf(text))),
-		"column id: utf8 cannot be read as int64":    Batch(t, `[]`, Column("id", text)),
-		"no column matches":                          Batch(t, `[]`, Column("other", text)),
-		"column host: the row also sets text": Batch(t, `[{"text": "", "host": {}}]`,
-			Column("text", text), Column("host", arrow.StructOf(Column("name", text)))),
+		`"FATAL" is not a value of inlay.test.Level`: testkit.Batch(`[{"level": "FATAL"}]`, testkit.Field("level", text)),
+		"row 0, column tags: a null where":           testkit.Batch(`[{"tags": [null]}]`, testkit.Field("tags", arrow.ListOf(text))),
+		"column id: utf8 cannot be read as int64":    testkit.Batch(`[]`, testkit.Field("id", text)),
+		"no column matches":                          testkit.Batch(`[]`, testkit.Field("other", text)),
+		"column host: the row also sets text": testkit.Batch(`[{"text": "", "host": {}}]`,
+			testkit.Field("text", text), testkit.Field("host", arrow.StructOf(testkit.Field("name", text)))),
 	} {
 		_, err := events.FromBatch(batch)
-		Fails(t, err, words)
+		testkit.ExpectError(t, err, words)
 	}
 }
 
 func TestPartsOfMaps(t *testing.T) {
-	name := Store(t, events, &pb.Event{Hosts: map[int32]*pb.Host{4: {Name: "db", Port: new(uint32(5))}}, Counters: map[string]uint64{"n": 2}})
+	name := modeltest.Store(t, events, &pb.Event{Hosts: map[int32]*pb.Host{4: {Name: "db", Port: new(uint32(5))}}, Counters: map[string]uint64{"n": 2}})
 	equal(t, []*pb.Event{{Hosts: map[int32]*pb.Host{4: {}}, Counters: map[string]uint64{"n": 0}}},
-		Load(t, events, name, inlay.Select("hosts.key", "counters.key")))
-	equal(t, []*pb.Event{{Hosts: map[int32]*pb.Host{4: {Name: "db"}}}}, Load(t, events, name, inlay.Select("hosts.value.name")))
+		modeltest.Load(t, events, name, inlay.Select("hosts.key", "counters.key")))
+	equal(t, []*pb.Event{{Hosts: map[int32]*pb.Host{4: {Name: "db"}}}}, modeltest.Load(t, events, name, inlay.Select("hosts.value.name")))
 }

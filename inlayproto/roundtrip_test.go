@@ -18,8 +18,9 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/inlay-go/inlay/inlayproto"
-	. "github.com/inlay-go/inlay/internal/model/modeltest"
+	"github.com/inlay-go/inlay/internal/model/modeltest"
 	pb "github.com/inlay-go/inlay/internal/model/testproto"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 func equal[M proto.Message](t *testing.T, want, got []M) {
@@ -113,12 +114,12 @@ func everyKind(syntax string) protoreflect.MessageDescriptor {
 	if syntax == "editions" {
 		file.Edition = new(descriptorpb.Edition_EDITION_2023)
 	}
-	return Must(protodesc.NewFile(file, protoregistry.GlobalFiles)).Messages().Get(0)
+	return testkit.Must(protodesc.NewFile(file, protoregistry.GlobalFiles)).Messages().Get(0)
 }
 
 func TestRandomMessagesRoundTrip(t *testing.T) {
 	event := (&pb.Event{}).ProtoReflect().Descriptor()
-	rebuilt := Must(protodesc.NewFile(protodesc.ToFileDescriptorProto(event.ParentFile()), protoregistry.GlobalFiles))
+	rebuilt := testkit.Must(protodesc.NewFile(protodesc.ToFileDescriptorProto(event.ParentFile()), protoregistry.GlobalFiles))
 	for name, prototype := range map[string]proto.Message{
 		"proto2":           &pb.Document{},
 		"proto3":           &pb.Event{},
@@ -129,7 +130,7 @@ func TestRandomMessagesRoundTrip(t *testing.T) {
 		"dynamic editions": dynamicpb.NewMessage(everyKind("editions")),
 	} {
 		t.Run(name, func(t *testing.T) {
-			model := Must(inlayproto.New(prototype))
+			model := testkit.Must(inlayproto.New(prototype))
 			for seed := range uint64(5) {
 				rng := rand.New(rand.NewPCG(seed, 0))
 				messages := make([]proto.Message, seed*30)
@@ -138,9 +139,9 @@ func TestRandomMessagesRoundTrip(t *testing.T) {
 					fill(rng, m, 4)
 					messages[i] = m.Interface()
 				}
-				equal(t, messages, Load(t, model, Store(t, model, messages...)))
-				batch, half := Must(model.ToBatch(messages)), len(messages)/2
-				equal(t, messages[half:], Must(model.FromBatch(batch.NewSlice(int64(half), batch.NumRows()))))
+				equal(t, messages, modeltest.Load(t, model, modeltest.Store(t, model, messages...)))
+				batch, half := testkit.Must(model.ToBatch(messages)), len(messages)/2
+				equal(t, messages[half:], testkit.Must(model.FromBatch(batch.NewSlice(int64(half), batch.NumRows()))))
 			}
 		})
 	}

@@ -14,12 +14,13 @@ import (
 
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/inlaythrift"
-	. "github.com/inlay-go/inlay/internal/model/modeltest"
+	"github.com/inlay-go/inlay/internal/model/modeltest"
 	gen "github.com/inlay-go/inlay/internal/model/testthrift"
 	"github.com/inlay-go/inlay/internal/schema"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
-var events = Must(inlaythrift.New(gen.NewEvent))
+var events = testkit.Must(inlaythrift.New(gen.NewEvent))
 
 func equal[T any](t *testing.T, want, got []T) {
 	t.Helper()
@@ -61,14 +62,14 @@ func TestRandomStructsRoundTrip(t *testing.T) {
 		for i := range want {
 			want[i] = randomEvent(rng, 4)
 		}
-		equal(t, want, Load(t, events, Store(t, events, want...)))
-		equal(t, want, Must(events.FromBatch(Must(events.ToBatch(want)))))
+		equal(t, want, modeltest.Load(t, events, modeltest.Store(t, events, want...)))
+		equal(t, want, testkit.Must(events.FromBatch(testkit.Must(events.ToBatch(want)))))
 	}
 }
 
 func TestSchemaKeepsFieldIDs(t *testing.T) {
-	flat := Must(inlaythrift.New(gen.NewEvent, inlaythrift.MaxRecursion(0)))
-	got := schema.Format(Must(schema.FromArrow(flat.Schema())))
+	flat := testkit.Must(inlaythrift.New(gen.NewEvent, inlaythrift.MaxRecursion(0)))
+	got := schema.Format(testkit.Must(schema.FromArrow(flat.Schema())))
 	for _, want := range []string{
 		"required int64 id = 1;", "required binary level (STRING) = 2;", "optional double score = 3;", "optional binary digest = 4;",
 		"required group tags (LIST) = 5 {", "optional group grid (LIST) = 6 {", "required group hosts (MAP) = 7 {",
@@ -81,10 +82,10 @@ func TestSchemaKeepsFieldIDs(t *testing.T) {
 }
 
 func TestFieldsThatAreNotReadKeepTheirDefaults(t *testing.T) {
-	name := Store(t, events, &gen.Event{ID: 9, Hosts: map[int32]*gen.Host{1: {Name: "db", Port: 5432}}})
+	name := modeltest.Store(t, events, &gen.Event{ID: 9, Hosts: map[int32]*gen.Host{1: {Name: "db", Port: 5432}}})
 	equal(t, []*gen.Event{{Urgent: true, Hosts: map[int32]*gen.Host{1: {Name: "db", Port: 443}}}},
-		Load(t, events, name, inlay.Select("hosts.value.name")))
-	equal(t, []*gen.Event{{Urgent: true, Hosts: map[int32]*gen.Host{1: {Port: 443}}}}, Load(t, events, name, inlay.Select("hosts.key")))
+		modeltest.Load(t, events, name, inlay.Select("hosts.value.name")))
+	equal(t, []*gen.Event{{Urgent: true, Hosts: map[int32]*gen.Host{1: {Port: 443}}}}, modeltest.Load(t, events, name, inlay.Select("hosts.key")))
 }
 
 func TestStructsThatCannotBeStored(t *testing.T) {
@@ -96,7 +97,7 @@ func TestStructsThatCannotBeStored(t *testing.T) {
 		"column tags: the string is not valid UTF-8": {Tags: []string{"\xff"}},
 	} {
 		_, err := events.ToBatch([]*gen.Event{event})
-		Fails(t, err, words)
+		testkit.ExpectError(t, err, words)
 	}
 }
 
@@ -104,8 +105,8 @@ func TestRecursionIsCut(t *testing.T) {
 	loop := new(gen.Event)
 	loop.Cause = loop
 	_, written := events.ToBatch([]*gen.Event{loop})
-	flat := Must(inlaythrift.New(gen.NewEvent, inlaythrift.MaxRecursion(0)))
-	_, read := flat.ReadFile(t.Context(), Store(t, events, &gen.Event{Cause: &gen.Event{}}))
+	flat := testkit.Must(inlaythrift.New(gen.NewEvent, inlaythrift.MaxRecursion(0)))
+	_, read := flat.ReadFile(t.Context(), modeltest.Store(t, events, &gen.Event{Cause: &gen.Event{}}))
 	if !errors.Is(written, inlay.ErrLimit) || !errors.Is(read, inlay.ErrLimit) {
 		t.Errorf("got %v and %v, want errors of kind ErrLimit", written, read)
 	}
@@ -113,19 +114,19 @@ func TestRecursionIsCut(t *testing.T) {
 
 func TestOtherWritersColumns(t *testing.T) {
 	long, text := arrow.PrimitiveTypes.Int64, arrow.BinaryTypes.String
-	batch := Batch(t, `[{"id": 1, "level": 5, "urgent": null}]`,
-		Column("id", long), Column("level", long), Column("urgent", arrow.FixedWidthTypes.Boolean))
-	equal(t, []*gen.Event{{ID: 1, Level: gen.Level_ERROR, Urgent: true}}, Must(events.FromBatch(batch)))
+	batch := testkit.Batch(`[{"id": 1, "level": 5, "urgent": null}]`,
+		testkit.Field("id", long), testkit.Field("level", long), testkit.Field("urgent", arrow.FixedWidthTypes.Boolean))
+	equal(t, []*gen.Event{{ID: 1, Level: gen.Level_ERROR, Urgent: true}}, testkit.Must(events.FromBatch(batch)))
 
 	for words, batch := range map[string]arrow.RecordBatch{
-		"row 1, column id: a null where":  Batch(t, `[{"id": 1}, {"id": null}]`, Column("id", long)),
-		"column tags: a null where":       Batch(t, `[{"tags": [null]}]`, Column("tags", arrow.ListOf(text))),
-		`"FATAL" is not a value of Level`: Batch(t, `[{"level": "FATAL"}]`, Column("level", text)),
-		"4294967296 does not fit an enum": Batch(t, `[{"threshold": 4294967296}]`, Column("threshold", long)),
-		"128 does not fit int8":           Batch(t, `[{"grid": [[128]]}]`, Column("grid", arrow.ListOf(arrow.ListOf(long)))),
+		"row 1, column id: a null where":  testkit.Batch(`[{"id": 1}, {"id": null}]`, testkit.Field("id", long)),
+		"column tags: a null where":       testkit.Batch(`[{"tags": [null]}]`, testkit.Field("tags", arrow.ListOf(text))),
+		`"FATAL" is not a value of Level`: testkit.Batch(`[{"level": "FATAL"}]`, testkit.Field("level", text)),
+		"4294967296 does not fit an enum": testkit.Batch(`[{"threshold": 4294967296}]`, testkit.Field("threshold", long)),
+		"128 does not fit int8":           testkit.Batch(`[{"grid": [[128]]}]`, testkit.Field("grid", arrow.ListOf(arrow.ListOf(long)))),
 	} {
 		_, err := events.FromBatch(batch)
-		Fails(t, err, words)
+		testkit.ExpectError(t, err, words)
 	}
 }
 
@@ -137,7 +138,7 @@ type session struct {
 func (*session) Write(context.Context, thrift.TProtocol) error { return errors.ErrUnsupported }
 
 func (s *session) Read(ctx context.Context, from thrift.TProtocol) (err error) {
-	Must(from.ReadStructBegin(ctx))
+	testkit.Must(from.ReadStructBegin(ctx))
 	if _, wire, id, err := from.ReadFieldBegin(ctx); err != nil || wire != thrift.UUID || id != 1 {
 		return from.Skip(ctx, wire)
 	}
@@ -146,9 +147,9 @@ func (s *session) Read(ctx context.Context, from thrift.TProtocol) (err error) {
 }
 
 func TestUUID(t *testing.T) {
-	model := Must(inlaythrift.New(func() *session { return new(session) }))
+	model := testkit.Must(inlaythrift.New(func() *session { return new(session) }))
 	want := []*session{{Key: thrift.Tuuid{0: 1, 15: 0xff}}}
-	equal(t, want, Load(t, model, Store(t, model, want...)))
+	equal(t, want, modeltest.Load(t, model, modeltest.Store(t, model, want...)))
 }
 
 func TestTypesThatAreNotGenerated(t *testing.T) {
@@ -156,5 +157,5 @@ func TestTypesThatAreNotGenerated(t *testing.T) {
 		thrift.TStruct
 	}
 	_, err := inlaythrift.New(func() *untagged { return nil })
-	Fails(t, err, "field TStruct of inlaythrift_test.untagged has no tag")
+	testkit.ExpectError(t, err, "field TStruct of inlaythrift_test.untagged has no tag")
 }

@@ -22,7 +22,7 @@ import (
 	"github.com/inlay-go/inlay/inlayavro"
 	"github.com/inlay-go/inlay/inlayproto"
 	"github.com/inlay-go/inlay/inlaythrift"
-	. "github.com/inlay-go/inlay/internal/model/modeltest"
+	"github.com/inlay-go/inlay/internal/model/modeltest"
 	pb "github.com/inlay-go/inlay/internal/model/testproto"
 	gen "github.com/inlay-go/inlay/internal/model/testthrift"
 	"github.com/inlay-go/inlay/internal/testkit"
@@ -35,7 +35,7 @@ func enginesRead(t *testing.T, name, want string, engines ...string) {
 	parse := func(text string) (rows any) {
 		decoder := json.NewDecoder(strings.NewReader(text))
 		decoder.UseNumber()
-		Must(0, decoder.Decode(&rows))
+		testkit.Must(0, decoder.Decode(&rows))
 		return rows
 	}
 	for _, engine := range engines {
@@ -46,7 +46,7 @@ func enginesRead(t *testing.T, name, want string, engines ...string) {
 }
 
 func TestEnginesReadProtobufFiles(t *testing.T) {
-	name := Store(t, Must(inlayproto.New(&pb.Event{}, inlayproto.MaxRecursion(0))), &pb.Event{
+	name := modeltest.Store(t, testkit.Must(inlayproto.New(&pb.Event{}, inlayproto.MaxRecursion(0))), &pb.Event{
 		Id: -1, Level: pb.Level_ERROR, Score: new(0.25), Digest: []byte{0xff}, Tags: []string{"é", ""},
 		Hosts: map[int32]*pb.Host{2: {Name: "b"}, -1: {Port: new(uint32(math.MaxUint32))}}, Payload: &pb.Event_Ping{},
 		At: timestamppb.New(noon), Waits: []*durationpb.Duration{durationpb.New(-time.Millisecond)}, Ratio: wrapperspb.Float(0.5),
@@ -62,7 +62,7 @@ func TestEnginesReadProtobufFiles(t *testing.T) {
 }
 
 func TestEnginesReadThriftFiles(t *testing.T) {
-	name := Store(t, Must(inlaythrift.New(gen.NewEvent, inlaythrift.MaxRecursion(0))), &gen.Event{
+	name := modeltest.Store(t, testkit.Must(inlaythrift.New(gen.NewEvent, inlaythrift.MaxRecursion(0))), &gen.Event{
 		ID: 1, Level: gen.Level_DEBUG, Score: new(0.25), Digest: []byte{}, Tags: []string{"a"}, Grid: [][]int8{{-128}, {}},
 		Hosts: map[int32]*gen.Host{7: {Name: "db", Port: 443}}, Payload: &gen.Payload{Text: new("t")}, Threshold: new(gen.Threshold(5)),
 	}, gen.NewEvent())
@@ -76,7 +76,7 @@ func TestEnginesReadThriftFiles(t *testing.T) {
 func TestEnginesReadAvroFiles(t *testing.T) {
 	type record = map[string]any
 	modelOf := func(more string) *inlayavro.Model[record] {
-		return Must(inlayavro.New[record](avro.MustParse(`{"type": "record", "name": "Sale", "fields": [
+		return testkit.Must(inlayavro.New[record](avro.MustParse(`{"type": "record", "name": "Sale", "fields": [
 			{"name": "price", "type": {"type": "bytes", "logicalType": "decimal", "precision": 9, "scale": 2}},
 			{"name": "day", "type": {"type": "int", "logicalType": "date"}},
 			{"name": "at", "type": {"type": "long", "logicalType": "timestamp-micros"}},
@@ -87,15 +87,15 @@ func TestEnginesReadAvroFiles(t *testing.T) {
 		"id": "00112233-4455-6677-8899-aabbccddeeff", "code": "x", "counts": record{"n": 1}}}
 	const common = `[{"price": "-12.34", "day": "2024-02-29", "at": "2024-02-29T12:00:00.000005+00:00", "unit": "KG", "notes": ["a", null]`
 
-	name := Store(t, modelOf(`, {"name": "id", "type": {"type": "string", "logicalType": "uuid"}},
+	name := modeltest.Store(t, modelOf(`, {"name": "id", "type": {"type": "string", "logicalType": "uuid"}},
 		{"name": "code", "type": ["long", "string"]}, {"name": "counts", "type": {"type": "map", "values": "int"}}`), sale...)
 	enginesRead(t, name, common+`, "id": "00112233-4455-6677-8899-aabbccddeeff",
 		"code": {"member0": null, "member1": "x"}, "counts": [["n", 1]]}]`, "pyarrow", "duckdb")
 
 	// Polars reads containers, short of maps and unions.
-	batch, name := Must(modelOf("").ToBatch(sale)), filepath.Join(t.TempDir(), "sales.avro")
-	file := Must(os.Create(name))
-	writer := Must(inlayavro.NewContainerWriter(file, batch.Schema()))
-	Must(0, errors.Join(writer.Write(batch), writer.Close(), file.Close()))
+	batch, name := testkit.Must(modelOf("").ToBatch(sale)), filepath.Join(t.TempDir(), "sales.avro")
+	file := testkit.Must(os.Create(name))
+	writer := testkit.Must(inlayavro.NewContainerWriter(file, batch.Schema()))
+	testkit.Must(0, errors.Join(writer.Write(batch), writer.Close(), file.Close()))
 	enginesRead(t, name, common+`}]`, "polars-avro")
 }

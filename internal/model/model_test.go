@@ -18,7 +18,7 @@ import (
 	"github.com/inlay-go/inlay/filter"
 	"github.com/inlay-go/inlay/inlayproto"
 	"github.com/inlay-go/inlay/internal/model"
-	. "github.com/inlay-go/inlay/internal/model/modeltest"
+	"github.com/inlay-go/inlay/internal/model/modeltest"
 	pb "github.com/inlay-go/inlay/internal/model/testproto"
 	"github.com/inlay-go/inlay/internal/schema"
 	"github.com/inlay-go/inlay/internal/testkit"
@@ -33,7 +33,7 @@ func TestTheRootLinksNoAdaptersDependencies(t *testing.T) {
 	} else if err != nil {
 		t.Fatal(err)
 	}
-	required := Must(os.ReadFile(filepath.Join(testkit.Root(t), "go.mod")))
+	required := testkit.Must(os.ReadFile(filepath.Join(testkit.Root(t), "go.mod")))
 	for _, module := range []string{"github.com/twmb/avro", "github.com/apache/thrift", "google.golang.org/protobuf", "github.com/aws/"} {
 		if bytes.Contains(linked, []byte(module)) {
 			t.Errorf("the root package links %s", module)
@@ -79,7 +79,7 @@ func TestValuesConvertExactlyOrFail(t *testing.T) {
 		{fixed.Timestamp_us, fixed.Date32, "0", "cannot be read as"},
 		{arrow.BinaryTypes.Binary, arrow.BinaryTypes.String, `"/w=="`, "not valid UTF-8"},
 	} {
-		batch := Batch(t, `[{"v": `+c.value+`}]`, Column("v", c.from))
+		batch := testkit.Batch(`[{"v": `+c.value+`}]`, testkit.Field("v", c.from))
 		root, err := model.Bind(&node{Kind: model.Struct, Children: []*node{{Name: "v", Type: c.to}}}, batch.Schema(), "test")
 		var got any
 		if err == nil {
@@ -103,29 +103,29 @@ func TestValuesConvertExactlyOrFail(t *testing.T) {
 }
 
 func TestOtherWritersIDsAreIgnored(t *testing.T) {
-	hosts := Must(inlayproto.New(&pb.Host{}))
+	hosts := testkit.Must(inlayproto.New(&pb.Host{}))
 	withID := func(name, id string) arrow.Field {
 		return arrow.Field{Name: name, Type: arrow.BinaryTypes.String, Metadata: arrow.MetadataFrom(map[string]string{schema.FieldIDKey: id})}
 	}
-	if got := Must(hosts.FromBatch(Batch(t, `[{"zone": "eu", "name": "db"}]`, withID("zone", "1"), withID("name", "2")))); got[0].Name != "db" {
+	if got := testkit.Must(hosts.FromBatch(testkit.Batch(`[{"zone": "eu", "name": "db"}]`, withID("zone", "1"), withID("name", "2")))); got[0].Name != "db" {
 		t.Errorf("got %v, want the name db", got[0])
 	}
-	_, err := hosts.FromBatch(Batch(t, `[]`, withID("Name", "1"), withID("NAME", "2")))
-	Fails(t, err, "column name: 2 columns match")
+	_, err := hosts.FromBatch(testkit.Batch(`[]`, withID("Name", "1"), withID("NAME", "2")))
+	testkit.ExpectError(t, err, "column name: 2 columns match")
 }
 
 func TestRowsReadOnlyTheColumnsOfTheType(t *testing.T) {
 	const count = 20_000 // several batches
 	var stored bytes.Buffer
-	Must(0, Must(inlayproto.New(&pb.Event{}, inlayproto.MaxRecursion(0))).Write(&stored, func(yield func(*pb.Event, error) bool) {
+	testkit.Must(0, testkit.Must(inlayproto.New(&pb.Event{}, inlayproto.MaxRecursion(0))).Write(&stored, func(yield func(*pb.Event, error) bool) {
 		for i := int64(0); i < count && yield(&pb.Event{Id: i, Digest: fmt.Appendf(nil, "%0200d", i)}, nil); i++ {
 		}
 	}, inlay.Compression(inlay.Uncompressed)))
 
 	counter := &testkit.CountingReader{ReaderAt: bytes.NewReader(stored.Bytes())}
-	file, next := Must(inlay.NewFile(counter, int64(stored.Len()))), int64(0)
-	for id, err := range Must(inlayproto.New(&wrapperspb.Int64Value{})).Rows(t.Context(), file) {
-		if Must(id, err).Value != next {
+	file, next := testkit.Must(inlay.NewFile(counter, int64(stored.Len()))), int64(0)
+	for id, err := range testkit.Must(inlayproto.New(&wrapperspb.Int64Value{})).Rows(t.Context(), file) {
+		if testkit.Must(id, err).Value != next {
 			t.Fatalf("row %d has id %d", next, id.Value)
 		}
 		next++
@@ -140,41 +140,41 @@ func TestStrict(t *testing.T) {
 		Name *string `parquet:"name"`
 		Port *uint32 `parquet:"port"`
 	}
-	hosts, name := Must(inlayproto.New(&pb.Host{})), filepath.Join(t.TempDir(), "hosts.parquet")
-	Must(0, inlay.WriteFile(name, []sparse{{Name: new("db")}, {}}))
-	Load(t, hosts, name)
-	Load(t, hosts, name, inlay.Strict(), inlay.Select("port"))
+	hosts, name := testkit.Must(inlayproto.New(&pb.Host{})), filepath.Join(t.TempDir(), "hosts.parquet")
+	testkit.Must(0, inlay.WriteFile(name, []sparse{{Name: new("db")}, {}}))
+	modeltest.Load(t, hosts, name)
+	modeltest.Load(t, hosts, name, inlay.Strict(), inlay.Select("port"))
 	_, err := hosts.ReadFile(t.Context(), name, inlay.Strict())
-	Fails(t, err, "row 1, column name: a null where")
+	testkit.ExpectError(t, err, "row 1, column name: a null where")
 
-	Must(0, inlay.WriteFile(name, []struct{ Name string }{{"db"}}))
+	testkit.Must(0, inlay.WriteFile(name, []struct{ Name string }{{"db"}}))
 	_, err = hosts.ReadFile(t.Context(), name, inlay.Strict())
-	Fails(t, err, "column port: the field has no column")
+	testkit.ExpectError(t, err, "column port: the field has no column")
 
-	events := Must(inlayproto.New(&pb.Event{}))
-	name = Store(t, events, &pb.Event{Payload: &pb.Event_Ping{}, Causes: []*pb.Event{{}}})
-	Load(t, events, name, inlay.Strict())
-	Load(t, events, name, inlay.Strict(), inlay.Select("id"))
+	events := testkit.Must(inlayproto.New(&pb.Event{}))
+	name = modeltest.Store(t, events, &pb.Event{Payload: &pb.Event_Ping{}, Causes: []*pb.Event{{}}})
+	modeltest.Load(t, events, name, inlay.Strict())
+	modeltest.Load(t, events, name, inlay.Strict(), inlay.Select("id"))
 }
 
 func TestRowsOfAPartitionedDataset(t *testing.T) {
-	events, folder := Must(inlayproto.New(&pb.Event{}, inlayproto.MaxRecursion(0))), t.TempDir()
-	batch := Must(events.ToBatch([]*pb.Event{{Id: 1}, {Id: 2, Level: pb.Level_ERROR, Tags: []string{"disk"}}}))
-	writer := Must(dataset.NewWriter(t.Context(), filepath.Join(folder, "events"), events.Schema(), dataset.PartitionBy("level")))
-	Must(0, errors.Join(writer.Write(batch), writer.Close()))
+	events, folder := testkit.Must(inlayproto.New(&pb.Event{}, inlayproto.MaxRecursion(0))), t.TempDir()
+	batch := testkit.Must(events.ToBatch([]*pb.Event{{Id: 1}, {Id: 2, Level: pb.Level_ERROR, Tags: []string{"disk"}}}))
+	writer := testkit.Must(dataset.NewWriter(t.Context(), filepath.Join(folder, "events"), events.Schema(), dataset.PartitionBy("level")))
+	testkit.Must(0, errors.Join(writer.Write(batch), writer.Close()))
 
-	table := Must(dataset.Open(t.Context(), []string{filepath.Join(folder, "events")}))
+	table := testkit.Must(dataset.Open(t.Context(), []string{filepath.Join(folder, "events")}))
 	var got []string
 	for event, err := range events.Rows(t.Context(), table, inlay.Where(filter.Eq(filter.Col("level"), "ERROR"))) {
-		got = append(got, fmt.Sprint(Must(event, err).Id, event.Level, event.Tags))
+		got = append(got, fmt.Sprint(testkit.Must(event, err).Id, event.Level, event.Tags))
 	}
 	if fmt.Sprint(got) != "[2 ERROR [disk]]" {
 		t.Errorf("got %q", got)
 	}
 
 	var sum int64 // of a field that has the number of id, and another name
-	for id, err := range Must(inlayproto.New(&wrapperspb.Int64Value{})).Rows(t.Context(), table) {
-		sum += Must(id, err).Value
+	for id, err := range testkit.Must(inlayproto.New(&wrapperspb.Int64Value{})).Rows(t.Context(), table) {
+		sum += testkit.Must(id, err).Value
 	}
 	if sum != 3 {
 		t.Errorf("the ids add up to %d", sum)
@@ -184,7 +184,7 @@ func TestRowsOfAPartitionedDataset(t *testing.T) {
 func TestAStreamsErrorLeavesNoFooter(t *testing.T) {
 	var stored bytes.Buffer
 	broken := errors.New("the stream broke")
-	err := Must(inlayproto.New(&pb.Host{})).Write(&stored, func(yield func(*pb.Host, error) bool) {
+	err := testkit.Must(inlayproto.New(&pb.Host{})).Write(&stored, func(yield func(*pb.Host, error) bool) {
 		_ = yield(&pb.Host{}, nil) && yield(nil, broken)
 	})
 	if _, opened := inlay.NewFile(bytes.NewReader(stored.Bytes()), int64(stored.Len())); !errors.Is(err, broken) || opened == nil {

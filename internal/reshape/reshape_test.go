@@ -44,24 +44,11 @@ func TestGatherPicksTheRows(t *testing.T) {
 	}
 }
 
-func fromJSON(t *testing.T, kind arrow.DataType, values string) arrow.Array {
-	t.Helper()
-	parsed, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(values))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return parsed
-}
-
 func valuesIn(data arrow.ArrayData) (values []any) {
 	for i := range data.Len() {
 		values = append(values, testkit.Value(array.MakeFromData(data), i))
 	}
 	return values
-}
-
-func field(name string, kind arrow.DataType) arrow.Field {
-	return arrow.Field{Name: name, Type: kind, Nullable: true}
 }
 
 func decimal(precision, scale int32) arrow.DataType {
@@ -77,7 +64,7 @@ func dictionary(index, value arrow.DataType) arrow.DataType {
 }
 
 func TestTypesWidenWithoutLoss(t *testing.T) {
-	x, y := field("x", number.Int8), field("y", text)
+	x, y := testkit.Field("x", number.Int8), testkit.Field("y", text)
 	for _, c := range []struct {
 		from, other, united arrow.DataType
 		values, want        string
@@ -99,23 +86,23 @@ func TestTypesWidenWithoutLoss(t *testing.T) {
 		{dictionary(number.Int8, text), text, text, `["a", null, "b", "a"]`, ""},
 		{arrow.Null, arrow.ListOf(text), arrow.ListOf(text), `[null, null]`, ""},
 		{arrow.FixedSizeListOf(2, number.Int8), arrow.ListOf(number.Int32), arrow.ListOf(number.Int32), `[[1, 2], null, [3, null]]`, ""},
-		{arrow.ListOf(arrow.StructOf(x)), arrow.LargeListOf(arrow.StructOf(y, field("x", number.Int64))),
-			arrow.LargeListOf(arrow.StructOf(field("x", number.Int64), y)), `[[{"x": 1}, null], [], null]`, ""},
+		{arrow.ListOf(arrow.StructOf(x)), arrow.LargeListOf(arrow.StructOf(y, testkit.Field("x", number.Int64))),
+			arrow.LargeListOf(arrow.StructOf(testkit.Field("x", number.Int64), y)), `[[{"x": 1}, null], [], null]`, ""},
 		{arrow.MapOf(text, arrow.StructOf(x)), arrow.MapOf(text, arrow.StructOf(y)), arrow.MapOf(text, arrow.StructOf(x, y)),
 			`[[{"key": "k", "value": {"x": 1}}], null]`, ""},
 	} {
 		var union Union
-		union.Add("a", []arrow.Field{field("c", c.from)})
-		union.Add("b", []arrow.Field{field("c", c.other)})
+		union.Add("a", []arrow.Field{testkit.Field("c", c.from)})
+		union.Add("b", []arrow.Field{testkit.Field("c", c.other)})
 		if got := union.Fields()[0].Type; union.Conflict("c") != nil || !arrow.TypeEqual(got, c.united) {
 			t.Errorf("%s and %s gave %s (%v)", c.from, c.other, got, union.Conflict("c"))
 			continue
 		}
-		got, err := Conform(fromJSON(t, c.from, c.values).Data(), c.united)
+		got, err := Conform(testkit.Array(c.from, c.values).Data(), c.united)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if diff := testkit.Diff(valuesIn(fromJSON(t, c.united, cmp.Or(c.want, c.values)).Data()), valuesIn(got)); diff != "" {
+		if diff := testkit.Diff(valuesIn(testkit.Array(c.united, cmp.Or(c.want, c.values)).Data()), valuesIn(got)); diff != "" {
 			t.Errorf("%s as %s: %s", c.from, c.united, diff)
 		}
 	}
@@ -129,7 +116,7 @@ func TestAConflictNamesBothFiles(t *testing.T) {
 	} {
 		var union Union
 		for i, kind := range []arrow.DataType{arrow.Null, pair[0], pair[0], pair[1]} {
-			union.Add(string(rune('a'+i))+".parquet", []arrow.Field{field("s", arrow.StructOf(field("c", kind))), field("fine", text)})
+			union.Add(string(rune('a'+i))+".parquet", []arrow.Field{testkit.Field("s", arrow.StructOf(testkit.Field("c", kind))), testkit.Field("fine", text)})
 		}
 		want := "column s.c is " + pair[0].String() + " in b.parquet and " + pair[1].String() + " in d.parquet"
 		if err := union.Conflict("s"); err == nil || !strings.HasPrefix(err.Error(), want) || union.Conflict("fine") != nil {
@@ -149,7 +136,7 @@ func TestAFieldIsRequiredOnlyIfItAlwaysIs(t *testing.T) {
 }
 
 func TestATimeOutOfRangeIsAnError(t *testing.T) {
-	late := fromJSON(t, timestamp(arrow.Millisecond, ""), `["9999-12-31T00:00:00"]`)
+	late := testkit.Array(timestamp(arrow.Millisecond, ""), `["9999-12-31T00:00:00"]`)
 	if _, err := Conform(late.Data(), timestamp(arrow.Nanosecond, "")); err == nil || !strings.Contains(err.Error(), "out of range") {
 		t.Errorf("got %v", err)
 	}
@@ -183,7 +170,7 @@ func TestStringsTakeAnyLayout(t *testing.T) {
 	kinds := []arrow.DataType{text, arrow.BinaryTypes.LargeString, arrow.BinaryTypes.StringView, dictionary(number.Uint8, text), dictionary(number.Int32, text)}
 	for _, from := range kinds {
 		for _, to := range kinds {
-			got, err := Conform(array.NewSliceData(fromJSON(t, from, values).Data(), 1, 5), to)
+			got, err := Conform(array.NewSliceData(testkit.Array(from, values).Data(), 1, 5), to)
 			if err != nil || !arrow.TypeEqual(got.DataType(), to) || !slices.Equal(valuesIn(got), []any{nil, "longer than twelve", "a", ""}) {
 				t.Errorf("%s as %s: %v", from, to, err)
 			}

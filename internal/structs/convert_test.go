@@ -11,8 +11,6 @@ import (
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/pool"
@@ -20,13 +18,6 @@ import (
 )
 
 func init() { pool.Poison() }
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func read[T any](batch arrow.RecordBatch, workers int) ([]T, error) {
 	reader, err := NewReader[T](batch.Schema(), false)
@@ -53,14 +44,8 @@ func convert[T any](schema *arrow.Schema, workers int, see func(arrow.RecordBatc
 	return w.Flush()
 }
 
-func batchOf(t *testing.T, kind arrow.DataType, values string) arrow.RecordBatch {
-	t.Helper()
-	column, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(values))
-	if err != nil {
-		t.Fatal(err)
-	}
-	schema := arrow.NewSchema([]arrow.Field{{Name: "v", Type: kind, Nullable: true}}, nil)
-	return array.NewRecordBatch(schema, []arrow.Array{column}, int64(column.Len()))
+func batchOf(kind arrow.DataType, values string) arrow.RecordBatch {
+	return testkit.OneColumn("v", testkit.Array(kind, values))
 }
 
 // canonical forgets what Go values do not keep: the order and the repeats of a map's keys, and NaNs' payloads.
@@ -129,7 +114,7 @@ func TestEveryLayoutReadsAlike(t *testing.T) {
 	for _, text := range []arrow.DataType{arrow.BinaryTypes.String, arrow.BinaryTypes.LargeString, arrow.BinaryTypes.StringView,
 		&arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Uint8, ValueType: arrow.BinaryTypes.String}} {
 		for _, listOf := range lists {
-			batch := batchOf(t, listOf(listOf(text)), values)
+			batch := batchOf(listOf(listOf(text)), values)
 			for start := range want {
 				if got, err := read[row](batch.NewSlice(int64(start), batch.NumRows()), 1); err != nil || !reflect.DeepEqual(got, want[start:]) {
 					t.Errorf("%v from %d: got %v, %v", batch.Schema(), start, got, err)
@@ -188,7 +173,7 @@ func TestBatchesDoNotDependOnWorkersOrCalls(t *testing.T) {
 		var got []counted
 		var sizes []int64
 		err := convert(nil, workers, func(batch arrow.RecordBatch) {
-			got, sizes = append(got, must(read[counted](batch, 1))...), append(sizes, batch.NumRows())
+			got, sizes = append(got, testkit.Must(read[counted](batch, 1))...), append(sizes, batch.NumRows())
 		}, rows[:1], rows[1:workers*100], nil, rows[workers*100:])
 		same := slices.EqualFunc(got, rows, func(a, b counted) bool { return a.N == b.N && slices.Equal(a.S, b.S) })
 		if err != nil || !same || !slices.Equal(sizes, []int64{batchRows, batchRows, batchRows, batchRows, 77}) {
@@ -207,7 +192,7 @@ func TestAnErrorStopsAllWorkers(t *testing.T) {
 		t.Errorf("%d batches, then %v", delivered, err)
 	}
 	full := errors.New("full")
-	w := must(NewWriter[counted](nil, 3, func(arrow.RecordBatch) error { delivered++; return full }))
+	w := testkit.Must(NewWriter[counted](nil, 3, func(arrow.RecordBatch) error { delivered++; return full }))
 	if err := w.Write(rows); !errors.Is(err, full) || delivered != 2 {
 		t.Errorf("%d batches, then %v", delivered, err)
 	}
@@ -218,7 +203,7 @@ func TestBatchesEndBeforeOffsetsOverflow(t *testing.T) {
 	maxOffset = 100
 	rows := countTo(1000)
 	var got []counted
-	err := convert(nil, 1, func(batch arrow.RecordBatch) { got = append(got, must(read[counted](batch, 1))...) }, rows)
+	err := convert(nil, 1, func(batch arrow.RecordBatch) { got = append(got, testkit.Must(read[counted](batch, 1))...) }, rows)
 	if err != nil || !reflect.DeepEqual(got, rows) {
 		t.Errorf("got %d rows, %v", len(got), err)
 	}
@@ -231,7 +216,7 @@ func TestBatchesEndBeforeOffsetsOverflow(t *testing.T) {
 func TestPlansAreCachedByTypeAndSchema(t *testing.T) {
 	type row struct{ V []int64 }
 	plan := func(element arrow.DataType) *Reader[row] {
-		return must(NewReader[row](batchOf(t, arrow.ListOf(element), "[]").Schema(), false))
+		return testkit.Must(NewReader[row](batchOf(arrow.ListOf(element), "[]").Schema(), false))
 	}
 	if first := plan(arrow.PrimitiveTypes.Int32); first == plan(arrow.PrimitiveTypes.Int64) || first != plan(arrow.PrimitiveTypes.Int32) {
 		t.Error("want one plan for each schema")
@@ -246,7 +231,7 @@ func TestReadingAllocatesByTheBlock(t *testing.T) {
 	}
 	rows := slices.Repeat([]row{{"text", new(int64(1)), []struct{ B []byte }{{[]byte("x")}}}}, 20*block)
 	err := convert(nil, 1, func(batch arrow.RecordBatch) {
-		if allocations := testing.AllocsPerRun(3, func() { must(read[row](batch, 1)) }); allocations > float64(len(rows))/20 {
+		if allocations := testing.AllocsPerRun(3, func() { testkit.Must(read[row](batch, 1)) }); allocations > float64(len(rows))/20 {
 			t.Errorf("%v allocations for %d rows", allocations, len(rows))
 		}
 	}, rows)

@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 // The records of Figure 2 in "Dremel: Interactive Analysis of Web-Scale Datasets" (Melnik et al., 2010).
@@ -68,7 +69,7 @@ func TestDocumentsStoreTheLevelsOfFigure3(t *testing.T) {
 // storedLevels spells each column's values with their repetition and definition levels.
 func storedLevels(t *testing.T, name string) (got []string) {
 	for _, chunk := range storedFile(t, name).RowGroups()[0].ColumnChunks() {
-		page := must(chunk.Pages().ReadPage())
+		page := testkit.Must(chunk.Pages().ReadPage())
 		values, entries := make([]parquet.Value, page.NumValues()), []string(nil)
 		n, _ := page.Values().ReadValues(values)
 		for _, v := range values[:n] {

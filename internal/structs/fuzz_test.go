@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 func FuzzTag(f *testing.F) {
@@ -25,7 +27,7 @@ func FuzzTag(f *testing.F) {
 			if err != nil {
 				continue
 			}
-			root := must(rootSite(rows, schema.Fields()))
+			root := testkit.Must(rootSite(rows, schema.Fields()))
 			if _, err := new(decoding).present(root); err != nil {
 				t.Errorf("%v cannot read its own schema: %v", rows, err)
 			}
@@ -44,7 +46,7 @@ func FuzzColumnName(f *testing.F) {
 		if _, err := Source(arrow.NewSchema([]arrow.Field{{Name: name, Type: arrow.PrimitiveTypes.Int8}}, nil)); err != nil {
 			t.Fatal(err)
 		}
-		tags := must(strconv.Unquote((&tagOptions{own: []string{"optional"}}).literal(name)))
+		tags := testkit.Must(strconv.Unquote((&tagOptions{own: []string{"optional"}}).literal(name)))
 		if got, err := parseTags(reflect.StructTag(tags)); err != nil || got.name != name || !got.named || got.skip || !got.optional {
 			t.Errorf("%s parses as %+v, %v", tags, got, err)
 		}
@@ -52,7 +54,7 @@ func FuzzColumnName(f *testing.F) {
 }
 
 func FuzzVariant(f *testing.F) {
-	raw := must(encodeVariant(reflect.ValueOf(map[string]any{"a": []any{1, nil, true, "text", 2.5, []byte{1}}, "b": time.Unix(1, 2)})))
+	raw := testkit.Must(encodeVariant(reflect.ValueOf(map[string]any{"a": []any{1, nil, true, "text", 2.5, []byte{1}}, "b": time.Unix(1, 2)})))
 	f.Add(raw.Metadata, raw.Value)
 	f.Add([]byte{1, 0, 0}, []byte{3, 2, 0, 0, 1, 0}) // two elements in one place
 	f.Fuzz(func(t *testing.T, metadata, value []byte) {
@@ -64,11 +66,11 @@ func FuzzVariant(f *testing.F) {
 		if err != nil && strings.Contains(err.Error(), "does not fit") {
 			return // dates reach further than timestamps
 		}
-		second, err := must(once, err).decode()
+		second, err := testkit.Must(once, err).decode()
 		if err != nil {
 			t.Errorf("%v comes back as %v, %v", first, second, err)
 		}
-		if third := must(must(encodeVariant(reflect.ValueOf(second))).decode()); fmt.Sprint(second) != fmt.Sprint(third) {
+		if third := testkit.Must(testkit.Must(encodeVariant(reflect.ValueOf(second))).decode()); fmt.Sprint(second) != fmt.Sprint(third) {
 			t.Errorf("%v comes back as %v", second, third)
 		}
 	})

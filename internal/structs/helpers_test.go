@@ -9,39 +9,23 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func scratchName(t testing.TB) string { return filepath.Join(t.TempDir(), "rows.parquet") }
 
 // create writes a file without waiting for the disk, as WriteFile does.
 func create(t testing.TB, write func(*os.File) error) string {
 	t.Helper()
-	file := must(os.Create(scratchName(t)))
-	check(t, errors.Join(write(file), file.Close()))
+	file := testkit.Must(os.Create(scratchName(t)))
+	testkit.Check(t, errors.Join(write(file), file.Close()))
 	return file.Name()
 }
 
@@ -59,19 +43,17 @@ func written[T any](t testing.TB, rows []T, options ...inlay.WriteOption) string
 // oneColumn writes a file of the optional column v, from a JSON array.
 func oneColumn(t testing.TB, kind arrow.DataType, values string) string {
 	t.Helper()
-	column, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(values))
-	check(t, err)
-	schema := arrow.NewSchema([]arrow.Field{{Name: "v", Type: kind, Nullable: true}}, nil)
+	batch := testkit.OneColumn("v", testkit.Array(kind, values))
 	return create(t, func(file *os.File) error {
-		w := must(inlay.NewWriter(file, schema))
-		return errors.Join(w.Write(array.NewRecordBatch(schema, []arrow.Array{column}, int64(column.Len()))), w.Close())
+		w := testkit.Must(inlay.NewWriter(file, batch.Schema()))
+		return errors.Join(w.Write(batch), w.Close())
 	})
 }
 
 func opened(t testing.TB, name string) *inlay.File {
 	t.Helper()
 	file, err := inlay.Open(name)
-	check(t, err)
+	testkit.Check(t, err)
 	t.Cleanup(func() { file.Close() })
 	return file
 }
@@ -85,7 +67,7 @@ var comparison = cmp.Options{
 func expect[T any](t testing.TB, name string, want []T, options ...inlay.ScanOption) {
 	t.Helper()
 	got, err := inlay.ReadFile[T](t.Context(), name, options...)
-	check(t, err)
+	testkit.Check(t, err)
 	if diff := cmp.Diff(want, got, comparison); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
@@ -94,13 +76,6 @@ func expect[T any](t testing.TB, name string, want []T, options ...inlay.ScanOpt
 func roundTrip[T any](t testing.TB, rows ...T) {
 	t.Helper()
 	expect(t, written(t, rows), rows)
-}
-
-func expectError(t testing.TB, err error, parts ...string) {
-	t.Helper()
-	if err == nil || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(err.Error(), part) }) {
-		t.Errorf("got the error %v, want one with %q", err, parts)
-	}
 }
 
 func readError[T any](t testing.TB, name string, options ...inlay.ScanOption) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 // readsFromParquetGo checks that rows come back from parquet-go's file, and from ours.
@@ -146,7 +147,7 @@ func TestParquetGoReadsOurFiles(t *testing.T) {
 		Variant any              `parquet:"variant,variant"`
 	}
 	rows := []row{{1, moment, []string{"a", "b"}, map[string]int32{"k": 2}, map[string]any{"b": []any{int32(1), "s"}, "a": moment}}}
-	if diff := cmp.Diff(rows, must(parquet.ReadFile[row](written(t, rows)))); diff != "" {
+	if diff := cmp.Diff(rows, testkit.Must(parquet.ReadFile[row](written(t, rows)))); diff != "" {
 		t.Error(diff)
 	}
 }

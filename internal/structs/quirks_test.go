@@ -14,6 +14,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 // Each test here is a case in which another library gives a wrong value without an error, or panics.
@@ -31,7 +32,7 @@ func TestListReadsWithoutTheListTag(t *testing.T) {
 }
 
 func TestIntegersAreNeverCut(t *testing.T) {
-	expectError(t, readError[one[int32]](t, written(t, ones[int64](0, 1<<40+7))),
+	testkit.ExpectError(t, readError[one[int32]](t, written(t, ones[int64](0, 1<<40+7))),
 		"rows.parquet: row 1, column V: field one[int32].V: 1099511627783 does not fit in int32")
 	expect(t, written(t, ones[uint32](math.MaxUint32)), ones[int64](math.MaxUint32))
 }
@@ -49,8 +50,8 @@ func TestDistantTimes(t *testing.T) {
 	type nanos struct {
 		At time.Time `parquet:"at,timestamp(nanosecond)"`
 	}
-	expectError(t, writeError(t, []nanos{{time.Now()}, {distant}}), "row 1", "nanos.At", "9999-12-31")
-	expectError(t, writeError(t, []nanos{{}}), "row 0", "nanos.At", "0001-01-01")
+	testkit.ExpectError(t, writeError(t, []nanos{{time.Now()}, {distant}}), "row 1", "nanos.At", "9999-12-31")
+	testkit.ExpectError(t, writeError(t, []nanos{{}}), "row 0", "nanos.At", "0001-01-01")
 }
 
 func TestInt96IntoTime(t *testing.T) {
@@ -67,12 +68,12 @@ func TestDistantInt96NamesTheField(t *testing.T) {
 	type row struct{ V []time.Time }
 	name := create(t, func(file *os.File) error { return parquet.Write(file, ones([]deprecated.Int96{{0, 0, lastOf9999}})) })
 	err := readError[row](t, name)
-	expectError(t, err, "rows.parquet: row group 0, column V, page 0, offset 4: field row.V: ", "9999", "Int96Unit")
+	testkit.ExpectError(t, err, "rows.parquet: row group 0, column V, page 0, offset 4: field row.V: ", "9999", "Int96Unit")
 	if !errors.Is(err, inlay.ErrLimit) {
 		t.Errorf("%v is not ErrLimit", err)
 	}
 	for _, err := range inlay.Rows[row](t.Context(), opened(t, name)) {
-		expectError(t, err, "field row.V: ")
+		testkit.ExpectError(t, err, "field row.V: ")
 	}
 	expect(t, name, []row{{[]time.Time{time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC)}}}, inlay.Int96Unit(arrow.Microsecond))
 }
@@ -100,8 +101,8 @@ func TestFieldShadowsAnEmbeddedOne(t *testing.T) {
 
 func TestAnyFieldIsNotDropped(t *testing.T) {
 	expect(t, written(t, ones("text")), ones[any]("text"))
-	expectError(t, writeError(t, ones[any](1)), "field one[interface {}].V", "json", "RowSchema")
-	expect(t, written(t, ones[any](1, int8(2)), inlay.RowSchema(must(inlay.SchemaOf[one[int64]]()))), ones[int64](1, 2))
+	testkit.ExpectError(t, writeError(t, ones[any](1)), "field one[interface {}].V", "json", "RowSchema")
+	expect(t, written(t, ones[any](1, int8(2)), inlay.RowSchema(testkit.Must(inlay.SchemaOf[one[int64]]()))), ones[int64](1, 2))
 }
 
 func TestForeignDecimalsAreNotDropped(t *testing.T) {
@@ -115,14 +116,14 @@ func TestForeignDecimalsAreNotDropped(t *testing.T) {
 	rows := []row{{price, price, *big.NewRat(1, 8), *huge}}
 	roundTrip(t, rows...)
 	expect(t, written(t, rows), []struct{ Text, Tagged, Ratio string }{{"-12.34", "-12.34", "0.125"}})
-	expectError(t, writeError(t, []row{{Tagged: decimal.New(1, -3)}}), "row.Tagged", "0.001 does not fit in decimal(9, 2)")
+	testkit.ExpectError(t, writeError(t, []row{{Tagged: decimal.New(1, -3)}}), "row.Tagged", "0.001 does not fit in decimal(9, 2)")
 }
 
 func TestMapKeysDoNotLeakBetweenRows(t *testing.T) {
 	rows := ones(map[string]int{"a": 1}, map[string]int{"b": 2}, map[string]int{}, map[string]int{"c": 3})
 	var got []one[map[string]int]
 	for row, err := range inlay.Rows[one[map[string]int]](t.Context(), opened(t, written(t, rows)), inlay.BatchSize(1)) {
-		check(t, err)
+		testkit.Check(t, err)
 		got = append(got, row)
 	}
 	expect(t, written(t, got), rows)
@@ -144,6 +145,6 @@ func TestShapesThatPanicElsewhere(t *testing.T) {
 	roundTrip(t, ones(nil, &[]string{}, &[]string{"a"})...)
 
 	rows := []map[string]any{{"V": "a"}}
-	expect(t, written(t, rows, inlay.RowSchema(must(inlay.SchemaOf[one[string]]()))), rows)
-	expectError(t, writeError(t, rows), "RowSchema")
+	expect(t, written(t, rows, inlay.RowSchema(testkit.Must(inlay.SchemaOf[one[string]]()))), rows)
+	testkit.ExpectError(t, writeError(t, rows), "RowSchema")
 }

@@ -93,7 +93,7 @@ func TestValuesThatDoNotFitAreErrors(t *testing.T) {
 		"a list of 1 does not fit in [2]int":          readError[one[[2]int]](t, oneColumn(t, arrow.ListOf(integers), `[[1, 2], [3]]`)),
 		"no colour pink":                              readError[one[[]colour]](t, oneColumn(t, arrow.ListOf(texts), `[["red", "red"], ["pink"]]`)),
 	} {
-		expectError(t, err, "row 1, column ", ".V: ", want)
+		testkit.ExpectError(t, err, "row 1, column ", ".V: ", want)
 		if located, ok := errors.AsType[*inlay.Error](err); !ok || located.Column() == "" || located.File() == "" {
 			t.Errorf("%v is not located", err)
 		}
@@ -102,13 +102,13 @@ func TestValuesThatDoNotFitAreErrors(t *testing.T) {
 
 func TestTypesThatCannotMatchAreErrorsWithoutRows(t *testing.T) {
 	empty := oneColumn(t, integers, `[]`)
-	expectError(t, readError[one[string]](t, empty), "column v: field one[string].V: int64 cannot be read into string")
-	expectError(t, readError[one[time.Time]](t, empty), "int64 cannot be read into time.Time")
-	expectError(t, readError[one[[]int]](t, empty), "int64 cannot be read into []int")
-	expectError(t, readError[millis](t, oneColumn(t, arrow.FixedWidthTypes.Date32, `[]`)), "date32 cannot be read into int64 tagged timestamp")
-	expectError(t, readError[struct{ Other int }](t, empty), "no field", "the columns are [v]")
-	expectError(t, readError[one[struct{ Other int }]](t, written(t, ones(one[int]{}))), "column V", "no field")
-	expectError(t, readError[int](t, empty), "want a struct")
+	testkit.ExpectError(t, readError[one[string]](t, empty), "column v: field one[string].V: int64 cannot be read into string")
+	testkit.ExpectError(t, readError[one[time.Time]](t, empty), "int64 cannot be read into time.Time")
+	testkit.ExpectError(t, readError[one[[]int]](t, empty), "int64 cannot be read into []int")
+	testkit.ExpectError(t, readError[millis](t, oneColumn(t, arrow.FixedWidthTypes.Date32, `[]`)), "date32 cannot be read into int64 tagged timestamp")
+	testkit.ExpectError(t, readError[struct{ Other int }](t, empty), "no field", "the columns are [v]")
+	testkit.ExpectError(t, readError[one[struct{ Other int }]](t, written(t, ones(one[int]{}))), "column V", "no field")
+	testkit.ExpectError(t, readError[int](t, empty), "want a struct")
 
 	type absent struct {
 		V     int
@@ -116,7 +116,7 @@ func TestTypesThatCannotMatchAreErrorsWithoutRows(t *testing.T) {
 			X int `parquet:"x,optinal"`
 		}
 	}
-	expectError(t, readError[absent](t, empty), "field X", `"optinal"`)
+	testkit.ExpectError(t, readError[absent](t, empty), "field X", `"optinal"`)
 	if err := readError[one[int]](t, empty+".missing"); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v", err)
 	}
@@ -135,11 +135,11 @@ func TestNamesMatchExactlyFirst(t *testing.T) {
 	name := written(t, rows)
 	expect(t, name, rows)
 	expect(t, name, []struct{ UserID, UserId int }{{2, 1}}) //nolint:staticcheck // the spelling is under test
-	expectError(t, readError[struct{ Userid int }](t, name), `Userid matches both column "user_id" and column "UserID"`)
+	testkit.ExpectError(t, readError[struct{ Userid int }](t, name), `Userid matches both column "user_id" and column "UserID"`)
 	type tagged struct {
 		V int `parquet:"USERID"`
 	}
-	expectError(t, readError[tagged](t, name), "no field")
+	testkit.ExpectError(t, readError[tagged](t, name), "no field")
 }
 
 func TestMissingColumnsAndNulls(t *testing.T) {
@@ -153,14 +153,14 @@ func TestMissingColumnsAndNulls(t *testing.T) {
 	name := oneColumn(t, integers, `[1, null]`)
 	expect(t, name, []newer{{V: new(1)}, {}})
 	expect(t, name, ones(1, 0))
-	expectError(t, readError[newer](t, name, inlay.Strict()), "column Added: field newer.Added: there is no such column")
-	expectError(t, readError[one[int]](t, name, inlay.Strict()), "row 1, column v", "a null does not fit in int")
+	testkit.ExpectError(t, readError[newer](t, name, inlay.Strict()), "column Added: field newer.Added: there is no such column")
+	testkit.ExpectError(t, readError[one[int]](t, name, inlay.Strict()), "row 1, column v", "a null does not fit in int")
 	expect(t, name, []declared{{1}, {0}}, inlay.Strict())
 	expect(t, name, ones(sql.NullInt32{Int32: 1, Valid: true}, sql.NullInt32{}), inlay.Strict())
 
 	lists := oneColumn(t, arrow.ListOf(integers), `[null, [1, null]]`)
 	expect(t, lists, ones(nil, []int{1, 0}))
-	expectError(t, readError[one[[]int]](t, lists, inlay.Strict()), "row 1, column v")
+	testkit.ExpectError(t, readError[one[[]int]](t, lists, inlay.Strict()), "row 1, column v")
 }
 
 func TestRecursiveTypesReadAsDeepAsTheFile(t *testing.T) {
@@ -174,7 +174,7 @@ func TestRecursiveTypesReadAsDeepAsTheFile(t *testing.T) {
 		Next *struct{ N int }
 	}
 	expect(t, written(t, []twoDeep{{1, &struct{ N int }{2}}}), []linked{{1, &linked{N: 2}}})
-	expectError(t, writeError(t, []node{}), "contains itself")
+	testkit.ExpectError(t, writeError(t, []node{}), "contains itself")
 }
 
 func TestOnlyNamedColumnsAreRead(t *testing.T) {
@@ -182,12 +182,12 @@ func TestOnlyNamedColumnsAreRead(t *testing.T) {
 		Small int8
 		Large [1000]byte
 	}
-	data := must(os.ReadFile(written(t, randomRows[one[[2]parts]](rand.New(rand.NewPCG(1, 1)), 300))))
+	data := testkit.Must(os.ReadFile(written(t, randomRows[one[[2]parts]](rand.New(rand.NewPCG(1, 1)), 300))))
 	counted := &testkit.CountingReader{ReaderAt: bytes.NewReader(data)}
-	file := must(inlay.NewFile(counted, int64(len(data))))
+	file := testkit.Must(inlay.NewFile(counted, int64(len(data))))
 	before := counted.Bytes.Load()
 	for _, err := range inlay.Rows[one[[]struct{ Small int8 }]](t.Context(), file) {
-		check(t, err)
+		testkit.Check(t, err)
 	}
 	if read := counted.Bytes.Load() - before; read > int64(len(data))/20 {
 		t.Errorf("read %d bytes of %d", read, len(data))
@@ -202,11 +202,11 @@ func TestScanOptionsApply(t *testing.T) {
 	}
 	name := written(t, rows, inlay.RowGroupSize(7, 1<<20))
 	expect(t, name, []struct{ N int }{{11}, {12}, {13}, {14}},
-		inlay.Where(must(filter.Parse("Square >= 100"))), inlay.Offset(1), inlay.Limit(4))
+		inlay.Where(testkit.Must(filter.Parse("Square >= 100"))), inlay.Offset(1), inlay.Limit(4))
 	expect(t, name, rows[5:20], inlay.RowRange(5, 20), inlay.MaxFooterSize(1<<20))
-	expect(t, name, []row{}, inlay.Where(must(filter.Parse("N < 0"))))
+	expect(t, name, []row{}, inlay.Where(testkit.Must(filter.Parse("N < 0"))))
 	expect(t, name, []map[string]any{{"Square": int64(0)}}, inlay.Select("Square"), inlay.Limit(1))
-	expectError(t, readError[row](t, name, inlay.BatchSize(-1)), "BatchSize")
+	testkit.ExpectError(t, readError[row](t, name, inlay.BatchSize(-1)), "BatchSize")
 	expect(t, written(t, ones("a", "b", "a")), ones("a", "b", "a"), inlay.Dictionaries())
 }
 
@@ -221,14 +221,14 @@ func TestRowsOfADataset(t *testing.T) {
 	}
 	folder := t.TempDir()
 	for year, name := range map[string]string{"2024": written(t, []struct{ N int32 }{{1}, {2}}), "2025": written(t, []newer{{3, "new"}})} {
-		check(t, os.Mkdir(filepath.Join(folder, "year="+year), 0o700))
-		check(t, os.Rename(name, filepath.Join(folder, "year="+year, "rows.parquet")))
+		testkit.Check(t, os.Mkdir(filepath.Join(folder, "year="+year), 0o700))
+		testkit.Check(t, os.Rename(name, filepath.Join(folder, "year="+year, "rows.parquet")))
 	}
-	table := must(dataset.Open(t.Context(), []string{folder}))
+	table := testkit.Must(dataset.Open(t.Context(), []string{folder}))
 	defer table.Close()
 	var got []row
-	for r, err := range inlay.Rows[row](t.Context(), table, inlay.Where(must(filter.Parse("N > 1")))) {
-		check(t, err)
+	for r, err := range inlay.Rows[row](t.Context(), table, inlay.Where(testkit.Must(filter.Parse("N > 1")))) {
+		testkit.Check(t, err)
 		got = append(got, r)
 	}
 	if diff := cmp.Diff([]row{{2024, 2, nil}, {2025, 3, new("new")}}, got); diff != "" {
@@ -245,7 +245,7 @@ func TestRowsOwnTheirMemory(t *testing.T) {
 	}
 	fresh := func() row { return row{[]int{1}, []byte("b"), "a string longer than a view", new(3)} }
 	name := written(t, slices.Repeat([]row{fresh()}, 3))
-	rows := must(inlay.ReadFile[row](t.Context(), name))
+	rows := testkit.Must(inlay.ReadFile[row](t.Context(), name))
 	rows[0].List[0], rows[0].Bytes[0], *rows[0].Value = 9, 9, 9
 	rows[0].List, rows[0].Bytes = append(rows[0].List, 9), append(rows[0].Bytes, 9)
 	expect(t, written(t, rows[1:]), []row{fresh(), fresh()})
@@ -264,7 +264,7 @@ func TestRowsStops(t *testing.T) {
 		if err == nil {
 			good++
 		} else {
-			expectError(t, err, "row 4321")
+			testkit.ExpectError(t, err, "row 4321")
 		}
 	}
 	if good != 4321 {
@@ -283,7 +283,7 @@ func TestRowsStops(t *testing.T) {
 func TestLongRunsOutgrowThePlausibleSize(t *testing.T) {
 	rows := make([]one[bool], 100_000)
 	rows[len(rows)-1].V = true
-	got := must(inlay.ReadFile[one[any]](t.Context(), written(t, rows)))
+	got := testkit.Must(inlay.ReadFile[one[any]](t.Context(), written(t, rows)))
 	if len(got) != len(rows) || got[0].V != false || got[len(got)-1].V != true {
 		t.Errorf("got %d rows", len(got))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 type scalars struct {
@@ -140,12 +141,12 @@ func TestRandomRowsComeBack(t *testing.T) {
 		name := written(t, rows, inlay.RowGroupSize(int64(1+size*3/4), 1<<30), inlay.PageSize(1+rng.IntN(200), 1<<20))
 		expect(t, name, rows, inlay.Strict(), inlay.BatchSize(1+size/2+rng.IntN(size+1)), inlay.Concurrency(1+seed%3))
 
-		maps := must(inlay.ReadFile[map[string]any](t.Context(), name, inlay.Limit(30)))
+		maps := testkit.Must(inlay.ReadFile[map[string]any](t.Context(), name, inlay.Limit(30)))
 		expect(t, written(t, maps, inlay.RowSchema(opened(t, name).Schema())), rows[:len(maps)])
 	}
 }
 
 func TestRowsMayBePointers(t *testing.T) {
 	roundTrip(t, &one[string]{"a"}, &one[string]{"b"})
-	expectError(t, writeError(t, []*one[string]{{}, nil}), "row 1", "nil")
+	testkit.ExpectError(t, writeError(t, []*one[string]{{}, nil}), "row 1", "nil")
 }

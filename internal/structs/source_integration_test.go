@@ -24,14 +24,14 @@ func compileAndRead(t *testing.T, names []string) {
 	var program, calls, want strings.Builder
 	for i, name := range names {
 		file := opened(t, name)
-		_, declaration, _ := strings.Cut(string(must(structs.Source(file.Schema()))), "type Row ")
+		_, declaration, _ := strings.Cut(string(testkit.Must(structs.Source(file.Schema()))), "type Row ")
 		fmt.Fprintf(&program, "type Row%d %s\n", i, declaration)
 		fmt.Fprintf(&calls, "count[Row%d](%q)\n", i, name)
 		fmt.Fprintln(&want, filepath.Base(name), file.NumRows(), nil)
 	}
 	main := filepath.Join(t.TempDir(), "main.go")
-	frame := string(must(os.ReadFile("testdata/count.go.txt")))
-	check(t, os.WriteFile(main, fmt.Appendf(nil, "%s\n%s\nfunc main() {\n%s}\n", frame, &program, &calls), 0o600))
+	frame := string(testkit.Must(os.ReadFile("testdata/count.go.txt")))
+	testkit.Check(t, os.WriteFile(main, fmt.Appendf(nil, "%s\n%s\nfunc main() {\n%s}\n", frame, &program, &calls), 0o600))
 	run := exec.CommandContext(t.Context(), testkit.Tool(t, "go"), "run", main)
 	run.Dir = testkit.Root(t)
 	if got, err := run.CombinedOutput(); err != nil || string(got) != want.String() {
@@ -41,8 +41,8 @@ func compileAndRead(t *testing.T, names []string) {
 
 func randomFile(t *testing.T, rng *rand.Rand, schema *arrow.Schema) string {
 	return create(t, func(file *os.File) error {
-		w := must(inlay.NewWriter(file, schema))
-		check(t, w.Write(testkit.RandomBatch(rng, schema, 30)))
+		w := testkit.Must(inlay.NewWriter(file, schema))
+		testkit.Check(t, w.Write(testkit.RandomBatch(rng, schema, 30)))
 		return w.Close()
 	})
 }
@@ -73,10 +73,10 @@ func scans(t *testing.T, name string) bool {
 
 func TestSourceReadsTheCorpus(t *testing.T) {
 	var names []string
-	for _, name := range must(filepath.Glob(filepath.Join(testkit.Corpus(t, ""), "*", "*.parquet"))) {
+	for _, name := range testkit.Must(filepath.Glob(filepath.Join(testkit.Corpus(t, ""), "*", "*.parquet"))) {
 		// Some of the corpus is damaged on purpose, and one file holds gigabytes.
 		if !strings.Contains(name, "large_string_map") && scans(t, name) {
-			check(t, readError[map[string]any](t, name))
+			testkit.Check(t, readError[map[string]any](t, name))
 			names = append(names, name)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/inlay-go/inlay/internal/structs"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 func TestSource(t *testing.T) {
@@ -29,7 +30,7 @@ type Row struct {
 	} ~parquet:"e"~
 }
 `, "~", "`")
-	if got := string(must(structs.Source(opened(t, written(t, []row{})).Schema()))); got != want {
+	if got := string(testkit.Must(structs.Source(opened(t, written(t, []row{})).Schema()))); got != want {
 		t.Errorf("got\n%s", got)
 	}
 }

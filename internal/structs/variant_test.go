@@ -7,10 +7,12 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 func variantOf(metadata, value string) rawVariant {
-	unhex := func(text string) []byte { return must(hex.DecodeString(strings.ReplaceAll(text, " ", ""))) }
+	unhex := func(text string) []byte { return testkit.Must(hex.DecodeString(strings.ReplaceAll(text, " ", ""))) }
 	return rawVariant{unhex(metadata), unhex(value)}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/inlay-go/inlay"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 func TestMethodsFromAnEmbeddedPointer(t *testing.T) {
@@ -22,9 +23,9 @@ func TestMethodsFromAnEmbeddedPointer(t *testing.T) {
 	type Moment struct{ *time.Time }
 	type nested struct{ *Moment }
 	at := time.Date(2024, 1, 2, 3, 4, 5, 6, time.UTC)
-	roundTrip(t, ones(link{must(url.Parse("a://b/c"))}, link{must(url.Parse("d"))})...)
+	roundTrip(t, ones(link{testkit.Must(url.Parse("a://b/c"))}, link{testkit.Must(url.Parse("d"))})...)
 	roundTrip(t, ones(nested{&Moment{&at}})...)
-	expectError(t, writeError(t, ones(nested{&Moment{&at}}, nested{&Moment{}})), "row 1", "*time.Time", "is nil")
+	testkit.ExpectError(t, writeError(t, ones(nested{&Moment{&at}}, nested{&Moment{}})), "row 1", "*time.Time", "is nil")
 
 	type optional struct {
 		V link `parquet:",optional"`
@@ -32,7 +33,7 @@ func TestMethodsFromAnEmbeddedPointer(t *testing.T) {
 	roundTrip(t, optional{})
 
 	type abstract struct{ encoding.TextUnmarshaler }
-	expectError(t, readError[one[abstract]](t, written(t, ones("a"))), "row 0", "encoding.TextUnmarshaler", "is nil")
+	testkit.ExpectError(t, readError[one[abstract]](t, written(t, ones("a"))), "row 0", "encoding.TextUnmarshaler", "is nil")
 }
 
 func TestKinOfSQLNull(t *testing.T) {
@@ -58,7 +59,7 @@ func TestKinOfSQLNull(t *testing.T) {
 		Next  *NullChain
 		Valid bool
 	}
-	expectError(t, readError[one[NullChain]](t, written(t, ones(1))), "cannot be read into")
+	testkit.ExpectError(t, readError[one[NullChain]](t, written(t, ones(1))), "cannot be read into")
 }
 
 func TestEmbeddedSQLNullFromParquetGo(t *testing.T) {
@@ -77,13 +78,13 @@ func TestInvalidTextNamesTheField(t *testing.T) {
 		Labels map[string]string `parquet:"labels"`
 		Extra  any               `parquet:"extra,variant"`
 	}
-	expectError(t, writeError(t, []row{{}, {Labels: map[string]string{"a": "\xff"}}}),
+	testkit.ExpectError(t, writeError(t, []row{{}, {Labels: map[string]string{"a": "\xff"}}}),
 		"rows.parquet: row 1, column labels.value: field row.Labels: ", "UTF-8")
-	expectError(t, writeError(t, []row{{Extra: []string{"\xff"}}}), "field row.Extra: ", "UTF-8")
-	expectError(t, writeError(t, []row{{Extra: map[string]int{"\xff": 1}}}), "field row.Extra: ", "UTF-8")
+	testkit.ExpectError(t, writeError(t, []row{{Extra: []string{"\xff"}}}), "field row.Extra: ", "UTF-8")
+	testkit.ExpectError(t, writeError(t, []row{{Extra: map[string]int{"\xff": 1}}}), "field row.Extra: ", "UTF-8")
 
 	name := create(t, func(file *os.File) error { return parquet.Write(file, ones([]string{"\xff"})) })
-	expectError(t, readError[one[any]](t, name), "column V", "field one[interface {}].V: ", "StringsAsBinary")
+	testkit.ExpectError(t, readError[one[any]](t, name), "column V", "field one[interface {}].V: ", "StringsAsBinary")
 	expect(t, name, ones([]string{"\xff"}), inlay.StringsAsBinary())
 }
 
@@ -94,13 +95,13 @@ func TestWrappersAsRows(t *testing.T) {
 
 func TestARefusedLastBatchLeavesNoFooter(t *testing.T) {
 	var stored bytes.Buffer
-	w := must(inlay.NewRowWriter[one[string]](&stored))
-	expectError(t, errors.Join(w.Write(one[string]{"\xff"}), w.Close()), "UTF-8")
+	w := testkit.Must(inlay.NewRowWriter[one[string]](&stored))
+	testkit.ExpectError(t, errors.Join(w.Write(one[string]{"\xff"}), w.Close()), "UTF-8")
 	if _, err := inlay.NewFile(bytes.NewReader(stored.Bytes()), int64(stored.Len())); err == nil {
 		t.Error("the file has a footer")
 	}
 }
 
 func TestNilRow(t *testing.T) {
-	expectError(t, writeError(t, []*one[int]{{1}, nil}), "row 1", "the row is nil")
+	testkit.ExpectError(t, writeError(t, []*one[int]{{1}, nil}), "row 1", "the row is nil")
 }

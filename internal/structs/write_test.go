@@ -20,13 +20,14 @@ import (
 
 	"github.com/inlay-go/inlay"
 	"github.com/inlay-go/inlay/internal/schema"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 // storedFile opens a file with another library, to see what it holds.
 func storedFile(t *testing.T, name string) *parquet.File {
-	data := must(os.ReadFile(name))
+	data := testkit.Must(os.ReadFile(name))
 	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)))
-	check(t, err)
+	testkit.Check(t, err)
 	return file
 }
 
@@ -44,7 +45,7 @@ func TestSchemaOf(t *testing.T) {
 		Labels map[string]*string
 		Extra  any `parquet:",json,optional"`
 	}
-	want := must(schema.Parse(`message schema {
+	want := testkit.Must(schema.Parse(`message schema {
 		required fixed_len_byte_array(16) id (UUID) = 1;
 		required int64 At (TIMESTAMP(MICROS,true));
 		optional int64 Local (TIMESTAMP(NANOS,false));
@@ -56,11 +57,11 @@ func TestSchemaOf(t *testing.T) {
 		required group Labels (MAP) { repeated group key_value { required binary key (STRING); optional binary value (STRING); } }
 		optional binary Extra (JSON);
 	}`))
-	if got := schema.Format(must(schema.FromArrow(must(inlay.SchemaOf[*row]())))); got != schema.Format(want) {
+	if got := schema.Format(testkit.Must(schema.FromArrow(testkit.Must(inlay.SchemaOf[*row]())))); got != schema.Format(want) {
 		t.Errorf("got %s", got)
 	}
 	rows := []row{{Clock: time.Hour, Days: []time.Time{{}}, Price: 0.07, Kind: 1, Code: 2, Labels: map[string]*string{}, Extra: []any{1.0}}}
-	if got := must(inlay.ReadFile[row](t.Context(), written(t, rows))); !reflect.DeepEqual(got, rows) {
+	if got := testkit.Must(inlay.ReadFile[row](t.Context(), written(t, rows))); !reflect.DeepEqual(got, rows) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -105,7 +106,7 @@ func TestTypesThatCannotBeWritten(t *testing.T) {
 			V map[int]int `parquet-key:",omitempty"`
 		}](),
 	} {
-		expectError(t, err, want)
+		testkit.ExpectError(t, err, want)
 	}
 }
 
@@ -132,7 +133,7 @@ func TestValuesThatCannotBeWritten(t *testing.T) {
 		"column Text":                                               {Text: "\xff"},
 	} {
 		good := row{Narrow: []int64{1, 2}, Colour: map[int]colour{1: 1, 2: 2}}
-		expectError(t, writeError(t, append(slices.Repeat([]row{good}, 700), bad, good)), "row 700, ", want)
+		testkit.ExpectError(t, writeError(t, append(slices.Repeat([]row{good}, 700), bad, good)), "row 700, ", want)
 	}
 }
 
@@ -217,18 +218,18 @@ func TestRowSchema(t *testing.T) {
 		`the schema has no column for the key "other"`:       {"id": 1, "other": 2},
 		"column pair: 1 elements do not fit in a list of ex": {"id": 1, "pair": []int{1}},
 	} {
-		expectError(t, writeError(t, []map[string]any{{"id": 0}, bad}, given), "row 1", want)
+		testkit.ExpectError(t, writeError(t, []map[string]any{{"id": 0}, bad}, given), "row 1", want)
 	}
-	expectError(t, writeError(t, []struct{ ID, Other int }{}, given), "Other: the schema has no column for it")
-	expectError(t, writeError(t, []struct{ Name string }{}, given), "no field matches the required column id")
-	expectError(t, writeError(t, ones(1), inlay.RowSchema(nil)), "nil schema")
+	testkit.ExpectError(t, writeError(t, []struct{ ID, Other int }{}, given), "Other: the schema has no column for it")
+	testkit.ExpectError(t, writeError(t, []struct{ Name string }{}, given), "no field matches the required column id")
+	testkit.ExpectError(t, writeError(t, ones(1), inlay.RowSchema(nil)), "nil schema")
 }
 
 func TestRowSchemaOfFloats(t *testing.T) {
 	halves := inlay.RowSchema(arrow.NewSchema([]arrow.Field{{Name: "V", Type: arrow.FixedWidthTypes.Float16}}, nil))
 	expect(t, written(t, ones[any](2048, 0.5, float32(-1), json.Number("1e3")), halves), ones[float32](2048, 0.5, -1, 1000))
 	for _, bad := range []any{2049, 0.1, 1e6, json.Number("x")} {
-		expectError(t, writeError(t, ones(bad), halves), "does not fit in float16")
+		testkit.ExpectError(t, writeError(t, ones(bad), halves), "does not fit in float16")
 	}
 }
 
@@ -253,17 +254,17 @@ func TestVariants(t *testing.T) {
 
 func TestRowWriter(t *testing.T) {
 	name := create(t, func(file *os.File) error {
-		w := must(inlay.NewRowWriter[one[[]byte]](file))
+		w := testkit.Must(inlay.NewRowWriter[one[[]byte]](file))
 		defer w.Abort()
 		reused := []byte{0}
 		for reused[0] = range 3 {
-			check(t, w.Write(one[[]byte]{reused}))
+			testkit.Check(t, w.Write(one[[]byte]{reused}))
 			if reused[0] == 1 {
-				check(t, w.Flush())
+				testkit.Check(t, w.Flush())
 			}
 		}
-		check(t, errors.Join(w.Close(), w.Close()))
-		expectError(t, w.Write(), "closed")
+		testkit.Check(t, errors.Join(w.Close(), w.Close()))
+		testkit.ExpectError(t, w.Write(), "closed")
 		return nil
 	})
 	expect(t, name, ones([]byte{0}, []byte{1}, []byte{2}))
@@ -274,21 +275,21 @@ func TestRowWriter(t *testing.T) {
 
 func TestAFailedWriteLeavesNoFile(t *testing.T) {
 	var out bytes.Buffer
-	w := must(inlay.NewRowWriter[one[colour]](&out))
-	check(t, errors.Join(w.Write(ones[colour](0)...), w.Flush()))
+	w := testkit.Must(inlay.NewRowWriter[one[colour]](&out))
+	testkit.Check(t, errors.Join(w.Write(ones[colour](0)...), w.Flush()))
 	for _, err := range []error{w.Write(ones[colour](1, 9)...), w.Write(), w.Flush(), w.Close()} {
-		expectError(t, err, "row 2", "no colour 9")
+		testkit.ExpectError(t, err, "row 2", "no colour 9")
 	}
 	if _, err := inlay.NewFile(bytes.NewReader(out.Bytes()), int64(out.Len())); err == nil {
 		t.Error("the output has a footer")
 	}
 
 	name := scratchName(t)
-	check(t, inlay.WriteFile(name, ones[colour](0)))
-	check(t, inlay.WriteFile(name, ones[colour](1)))
-	expectError(t, inlay.WriteFile(name, ones[colour](2, 9)), name, "no colour 9")
+	testkit.Check(t, inlay.WriteFile(name, ones[colour](0)))
+	testkit.Check(t, inlay.WriteFile(name, ones[colour](1)))
+	testkit.ExpectError(t, inlay.WriteFile(name, ones[colour](2, 9)), name, "no colour 9")
 	expect(t, name, ones[colour](1))
-	if files := must(os.ReadDir(filepath.Dir(name))); len(files) != 1 {
+	if files := testkit.Must(os.ReadDir(filepath.Dir(name))); len(files) != 1 {
 		t.Errorf("the folder has %v", files)
 	}
 }
@@ -304,7 +305,7 @@ func TestEqualRowsGiveEqualFiles(t *testing.T) {
 	rows := slices.Repeat([]row{{map[int]map[string]bool{1: {"a": true, "b": false}, -3: {}}, map[uint8]struct{}{1: {}, 2: {}},
 		map[float32]int{1: 1, 2: 2}, map[[1]byte]int{{1}: 1, {2}: 2}, map[time.Time]int{{}: 1, moment: 2}}}, 40)
 	roundTrip(t, rows...)
-	if !bytes.Equal(must(os.ReadFile(written(t, rows))), must(os.ReadFile(written(t, rows)))) {
+	if !bytes.Equal(testkit.Must(os.ReadFile(written(t, rows))), testkit.Must(os.ReadFile(written(t, rows)))) {
 		t.Error("the files differ")
 	}
 }

@@ -4,12 +4,7 @@ package modeltest
 import (
 	"context"
 	"path/filepath"
-	"strings"
 	"testing"
-
-	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/inlay-go/inlay"
 )
@@ -18,14 +13,6 @@ import (
 type Model[T any] interface {
 	ReadFile(ctx context.Context, name string, options ...inlay.ScanOption) ([]T, error)
 	WriteFile(name string, values []T, options ...inlay.WriteOption) error
-}
-
-// Must returns the value, and panics on an error.
-func Must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 // Store writes values to a temporary file and returns its name.
@@ -46,27 +33,4 @@ func Load[T any](t testing.TB, m Model[T], name string, options ...inlay.ScanOpt
 		t.Fatal(err)
 	}
 	return values
-}
-
-// Column returns a nullable field.
-func Column(name string, kind arrow.DataType) arrow.Field {
-	return arrow.Field{Name: name, Type: kind, Nullable: true}
-}
-
-// Batch parses a JSON array of rows.
-func Batch(t testing.TB, rows string, columns ...arrow.Field) arrow.RecordBatch {
-	t.Helper()
-	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(columns, nil), strings.NewReader(rows))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return batch
-}
-
-// Fails checks that an error has the given words.
-func Fails(t testing.TB, err error, words string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), words) {
-		t.Errorf("got error %v, want one with %q", err, words)
-	}
 }
