@@ -12,8 +12,8 @@ import (
 	"github.com/inlay-go/inlay/internal/fault"
 )
 
-// NewCodec returns a codec by its name in a container file, or nil for "null".
-func NewCodec(name string) (ocf.Codec, error) {
+// newCodec returns a codec by its name in a container file, or nil for "null".
+func newCodec(name string) (ocf.Codec, error) {
 	switch name {
 	case "", "null":
 		return nil, nil
@@ -36,7 +36,7 @@ func newDecompressor(name string) (decompressor, error) {
 	if name == "bzip2" {
 		return decompressFunc(bunzip), nil
 	}
-	codec, err := NewCodec(name)
+	codec, err := newCodec(name)
 	if codec == nil || err != nil {
 		return decompressFunc(func(stored []byte, _ int64) ([]byte, error) { return stored, nil }), err
 	}

@@ -28,7 +28,7 @@ func NewWriter(w io.Writer, rows *arrow.Schema, maxRecursion int, codecName stri
 	if err != nil {
 		return nil, err
 	}
-	codec, err := NewCodec(codecName)
+	codec, err := newCodec(codecName)
 	if err != nil {
 		return nil, err
 	}

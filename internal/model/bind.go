@@ -12,13 +12,13 @@ import (
 	"github.com/inlay-go/inlay/internal/schema"
 )
 
-// ModelKey is the footer entry in which parquet-java, too, names the object model that wrote a file.
-const ModelKey = "writer.model.name"
+// modelKey is the footer entry in which parquet-java, too, names the object model that wrote a file.
+const modelKey = "writer.model.name"
 
 // Bind matches root's fields to the columns of a schema. They match by field id if the named object
 // model wrote the file, since other writers' ids mean something else, and otherwise by name.
 func Bind[X any](root *Node[X], columns *arrow.Schema, model string) (*Source[X], error) {
-	writer, _ := columns.Metadata().GetValue(ModelKey)
+	writer, _ := columns.Metadata().GetValue(modelKey)
 	s := &Source[X]{Node: root}
 	if err := s.bindFields(columns.Fields(), writer == model); err != nil {
 		return nil, err

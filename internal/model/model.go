@@ -10,7 +10,7 @@ import (
 
 // Model converts values of type T to and from batches. It is safe for concurrent use.
 type Model[T, X any] struct {
-	Name   string // of the object model, for ModelKey
+	Name   string // of the object model, for modelKey
 	Root   *Node[X]
 	Schema *arrow.Schema
 	// NewEncoder and NewDecoder each return a function for one goroutine, which converts one row.
@@ -20,9 +20,9 @@ type Model[T, X any] struct {
 
 // Schema returns the schema of root's rows, marked as the named object model's.
 func Schema[X any](root *Node[X], model string, metadata map[string]string) *arrow.Schema {
-	entries := map[string]string{ModelKey: model}
+	entries := map[string]string{modelKey: model}
 	maps.Copy(entries, metadata)
-	return arrow.NewSchema(root.Fields(), new(arrow.MetadataFrom(entries)))
+	return arrow.NewSchema(root.fields(), new(arrow.MetadataFrom(entries)))
 }
 
 // ToBatch returns a batch with a row for each value.

@@ -64,8 +64,8 @@ func UUID[X any]() *Node[X] {
 		schema.AnnotationKey: "UUID", schema.ExtensionNameKey: "arrow.uuid", schema.ExtensionMetadataKey: ""}}
 }
 
-// Fields describes a Struct's children.
-func (n *Node[X]) Fields() []arrow.Field {
+// fields describes a Struct's children.
+func (n *Node[X]) fields() []arrow.Field {
 	if len(n.Children) == 0 {
 		return []arrow.Field{{Name: placeholder, Type: arrow.Null, Nullable: true}}
 	}
@@ -84,7 +84,7 @@ func (n *Node[X]) field() arrow.Field {
 	}
 	switch n.Kind {
 	case Struct:
-		f.Type = arrow.StructOf(n.Fields()...)
+		f.Type = arrow.StructOf(n.fields()...)
 	case List:
 		f.Type = arrow.ListOfField(n.Children[0].field())
 	case Map:
@@ -108,47 +108,7 @@ func (p path) Errorf(format string, args ...any) error {
 	return fault.InColumn(fmt.Errorf(format, args...), p.String())
 }
 
-// TooDeep is the error for a value at a Cut.
-func (p path) TooDeep() error {
+// tooDeep is the error for a value at a Cut.
+func (p path) tooDeep() error {
 	return fault.InColumn(fault.Limit("the value is nested deeper than MaxRecursion allows"), p.String())
-}
-
-// DefaultRecursion is how many times a type may lie inside itself, unless an option says otherwise.
-const DefaultRecursion = 4
-
-// maxFields bounds an expansion, which grows exponentially with the recursion allowed.
-const maxFields = 100_000
-
-// Expansion tracks the named types that enclose a field while a type is turned into Nodes.
-type Expansion[X any] struct {
-	MaxRecursion int
-
-	open   map[any]int
-	fields int
-}
-
-// Struct returns a Struct of count fields, or a Cut if the type, which identity tells from others,
-// has recurred too often.
-func (e *Expansion[X]) Struct(identity any, count int, field func(i int) (*Node[X], error)) (*Node[X], error) {
-	switch {
-	case e.MaxRecursion < 0:
-		return nil, fmt.Errorf("MaxRecursion is %d, and must be at least 0", e.MaxRecursion)
-	case e.open[identity] > e.MaxRecursion:
-		return &Node[X]{Kind: Cut}, nil
-	case e.open == nil:
-		e.open = map[any]int{}
-	}
-	if e.fields += count; e.fields > maxFields {
-		return nil, fault.Limit("the type expands to over %d fields with MaxRecursion %d", maxFields, e.MaxRecursion)
-	}
-	e.open[identity]++
-	defer func() { e.open[identity]-- }()
-	n := &Node[X]{Kind: Struct, Children: make([]*Node[X], count)}
-	for i := range n.Children {
-		var err error
-		if n.Children[i], err = field(i); err != nil {
-			return nil, err
-		}
-	}
-	return n, nil
 }

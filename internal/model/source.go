@@ -159,7 +159,7 @@ func (s *Source[X]) IsNull(row int) bool {
 func (s *Source[X]) Span(row int) (start, end int, err error) {
 	switch list, isList := s.values.(array.ListLike); {
 	case s.Kind == Cut:
-		return 0, 0, s.TooDeep()
+		return 0, 0, s.tooDeep()
 	case s.Kind == Struct:
 		return s.at(row), s.at(row) + 1, nil
 	case isList:

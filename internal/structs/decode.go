@@ -173,13 +173,9 @@ type bound struct {
 
 func (d *decoding) structure(s site) (decoder, error) {
 	fields := childrenOf(s.field.Type)
-	members, err := membersOf(s.goType)
+	members, found, err := s.matchMembers(fields)
 	if err != nil {
-		return nil, s.locate(err)
-	}
-	found, err := match(members, fields)
-	if err != nil {
-		return nil, s.locate(err)
+		return nil, err
 	}
 	if !slices.ContainsFunc(found, func(child int) bool { return child >= 0 }) {
 		return nil, s.errorf("no field of %s matches a column; %s", typeName(s.goType), listColumns(fields))

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"sync"
 	"time"
 	"unsafe"
 
@@ -174,13 +173,9 @@ func (e *compiler) store(s site) error {
 
 func (e *compiler) structure(s site) (encoder, error) {
 	fields := childrenOf(s.field.Type)
-	members, err := membersOf(s.goType)
+	members, found, err := s.matchMembers(fields)
 	if err != nil {
-		return nil, s.locate(err)
-	}
-	found, err := match(members, fields)
-	if err != nil {
-		return nil, s.locate(err)
+		return nil, err
 	}
 	encoders, offsets := make([]encoder, len(fields)), make([]uintptr, len(fields))
 	for i, m := range members {
@@ -218,73 +213,4 @@ func (e *compiler) structure(s site) (encoder, error) {
 
 func shifted(inner encoder, by uintptr) encoder {
 	return func(b *builder, from []unsafe.Pointer, offset uintptr) *failure { return inner(b, from, offset+by) }
-}
-
-// encodeDynamic encodes interfaces, a run of values of one type at a time.
-func encodeDynamic(s site) encoder {
-	var known sync.Map // reflect.Type to encoder
-	encoderOf := func(t reflect.Type) (encoder, error) {
-		if encode, ok := known.Load(t); ok {
-			return encode.(encoder), nil
-		}
-		if err := checkTags(t, map[reflect.Type]bool{}); err != nil {
-			return nil, s.locate(err)
-		}
-		inner := s.as(t)
-		if inner.tag.optional = false; isAny(pointee(t)) { // it could point to itself
-			return nil, s.locate(inner.unwritable())
-		}
-		encode, err := new(compiler).value(inner)
-		if err == nil {
-			known.Store(t, encode)
-		}
-		return encode, err
-	}
-	return func(b *builder, from []unsafe.Pointer, offset uintptr) *failure {
-		to := b.spare.get(len(from))
-		defer b.spare.put(to)
-		held := func(i int) any {
-			if from[i] == nil {
-				return nil
-			}
-			return *(*any)(unsafe.Add(from[i], offset))
-		}
-		for start, end := 0, 0; start < len(from); start = end {
-			var t reflect.Type
-			for ; end < len(from) && (t == nil || held(end) == nil || reflect.TypeOf(held(end)) == t); end++ {
-				if held(end) != nil {
-					t = reflect.TypeOf(held(end))
-				} else if from[end] != nil && !s.field.Nullable {
-					return s.fail(b.Len+end-start, errRequired)
-				}
-			}
-			if t == nil {
-				b.AddNulls(end - start)
-				continue
-			}
-			copies, first := reflect.MakeSlice(reflect.SliceOf(t), end-start, end-start), end
-			for i := start; i < end; i++ {
-				if value := held(i); value != nil {
-					copies.Index(i - start).Set(reflect.ValueOf(value))
-					to[i], first = unsafe.Add(copies.UnsafePointer(), uintptr(i-start)*t.Size()), min(first, i)
-				}
-			}
-			encode, err := encoderOf(t)
-			if err != nil {
-				return &failure{b.Len + first - start, err}
-			}
-			if f := encode(b, to[start:end], 0); f != nil {
-				return f
-			}
-		}
-		return nil
-	}
-}
-
-// pointee follows pointer types to their end.
-func pointee(t reflect.Type) reflect.Type {
-	for t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	return t
 }

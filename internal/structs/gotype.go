@@ -110,3 +110,13 @@ func typeName(t reflect.Type) string {
 	}
 	return name
 }
+
+// pointee follows pointer types to their end.
+func pointee(t reflect.Type) reflect.Type {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t
+}
+
+func bytesAt(p unsafe.Pointer, n int) []byte { return unsafe.Slice((*byte)(p), n) }

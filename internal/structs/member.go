@@ -136,6 +136,17 @@ func checkTags(t reflect.Type, seen map[reflect.Type]bool) error {
 	return nil
 }
 
+// matchMembers returns the members of the site's struct, and for each its index among the fields, or -1.
+func (s site) matchMembers(fields []arrow.Field) (members []member, found []int, err error) {
+	if members, err = membersOf(s.goType); err == nil {
+		found, err = match(members, fields)
+	}
+	if err != nil {
+		return nil, nil, s.locate(err)
+	}
+	return members, found, nil
+}
+
 // match finds each member's field, or -1: the one of its exact name or else, unless a tag
 // gave the name, the one that is spelled alike but for case and underscores.
 func match(members []member, fields []arrow.Field) ([]int, error) {

@@ -231,39 +231,3 @@ func taggedLeaf(s site) (kind arrow.DataType, annotated bool) {
 	}
 	return kind, annotated
 }
-
-// plainFields replaces the layouts that only Arrow tells apart with the ones that encoders build.
-func plainFields(fields []arrow.Field) []arrow.Field {
-	plain := make([]arrow.Field, len(fields))
-	for i, f := range fields {
-		plain[i] = plainField(f)
-	}
-	return plain
-}
-
-func plainField(f arrow.Field) arrow.Field {
-	if extension, ok := f.Type.(arrow.ExtensionType); ok {
-		metadata := f.Metadata.ToMap()
-		metadata[schema.ExtensionNameKey], metadata[schema.ExtensionMetadataKey] = extension.ExtensionName(), extension.Serialize()
-		f.Metadata = arrow.MetadataFrom(metadata)
-	}
-	switch t := schema.ValueType(f.Type).(type) {
-	case *arrow.StructType:
-		f.Type = arrow.StructOf(plainFields(t.Fields())...)
-	case *arrow.MapType:
-		f.Type = arrow.MapOfFields(plainField(t.KeyField()), plainField(t.ItemField()))
-	case *arrow.FixedSizeListType:
-		f.Type = arrow.FixedSizeListOfField(t.Len(), plainField(t.ElemField()))
-	case arrow.ListLikeType:
-		f.Type = arrow.ListOfField(plainField(t.ElemField()))
-	case arrow.BinaryDataType:
-		if f.Type = arrow.BinaryTypes.Binary; t.IsUtf8() {
-			f.Type = arrow.BinaryTypes.String
-		}
-	case *arrow.Date64Type:
-		f.Type = arrow.FixedWidthTypes.Date32
-	default:
-		f.Type = t
-	}
-	return f
-}

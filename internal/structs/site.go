@@ -116,31 +116,3 @@ type failure struct {
 }
 
 func (s site) fail(at int, err error) *failure { return &failure{at, s.locate(err)} }
-
-func isText(t arrow.DataType) bool {
-	return t.ID() == arrow.STRING || t.ID() == arrow.LARGE_STRING || t.ID() == arrow.STRING_VIEW
-}
-
-func isBinary(t arrow.DataType) bool {
-	return t.ID() == arrow.BINARY || t.ID() == arrow.LARGE_BINARY || t.ID() == arrow.BINARY_VIEW
-}
-
-func hasBytes(t arrow.DataType) bool {
-	return isText(t) || isBinary(t) || t.ID() == arrow.FIXED_SIZE_BINARY
-}
-
-// widthOf returns the bytes that a value of a fixed-width type takes, and 0 for booleans and other types.
-func widthOf(t arrow.DataType) int {
-	if fixed, ok := t.(arrow.FixedWidthDataType); ok {
-		return fixed.BitWidth() / 8
-	}
-	return 0
-}
-
-// childrenOf returns the fields of a nested type.
-func childrenOf(t arrow.DataType) []arrow.Field {
-	if nested, ok := t.(arrow.NestedType); ok {
-		return nested.Fields()
-	}
-	return nil
-}

@@ -15,11 +15,10 @@ import (
 )
 
 const (
-	// DefaultMaxLine bounds a record unless an option says otherwise.
-	DefaultMaxLine = 256 << 20
 	// HardMaxLine keeps a batch's offsets within 32 bits.
 	HardMaxLine = 1 << 30
 
+	defaultMaxLine   = 256 << 20
 	defaultChunkSize = 512 << 10
 	// sampleChunks is how much of the input a tentative schema is guessed from.
 	sampleChunks = 4
@@ -54,7 +53,7 @@ type Options struct {
 }
 
 func (o *Options) setDefaults() {
-	o.MaxLine = min(cmp.Or(o.MaxLine, DefaultMaxLine), HardMaxLine)
+	o.MaxLine = min(cmp.Or(o.MaxLine, defaultMaxLine), HardMaxLine)
 	o.MaxDepth = min(cmp.Or(o.MaxDepth, schema.DefaultMaxDepth), schema.HardMaxDepth)
 	o.Concurrency = min(cmp.Or(o.Concurrency, runtime.GOMAXPROCS(0)), runtime.GOMAXPROCS(0))
 	o.chunkSize = cmp.Or(o.chunkSize, defaultChunkSize)

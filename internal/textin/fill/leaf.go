@@ -133,21 +133,3 @@ func (b *Builder) addAny(text []byte, origin scalar.Origin) error {
 	}
 	return fmt.Errorf("%w%s", b.Misfit(fmt.Sprintf("%.60q", text)), b.hint(text))
 }
-
-// hint explains why a value does not fit that looks as if it should.
-func (b *Builder) hint(text []byte) string {
-	var n scalar.Number
-	m := scalar.ParseDate(text, b.leaf.Order)
-	stamp, isStamp := b.Field.Type.(*arrow.TimestampType)
-	switch {
-	case b.quick == quickMoment && m.Traits != 0 && !m.Suits(b.leaf.Order):
-		return "; --date-order says whether the day or the month comes first"
-	case isStamp && m.Traits.Any(scalar.Zoned) && stamp.TimeZone == "":
-		return ": it has a time zone, and the column is for local times"
-	case isStamp && m.Traits.Any(scalar.Local) && stamp.TimeZone != "":
-		return ": it has no time zone; --assume-utc takes it for UTC"
-	case b.mark != 0 && !n.Parse(text, b.mark) && n.Parse(text, '.'+','-b.mark):
-		return fmt.Sprintf(": the column's decimal mark is %q (--decimal-mark)", b.mark)
-	}
-	return ""
-}
