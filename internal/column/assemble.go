@@ -9,7 +9,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/inlay-go/inlay/internal/fault"
-	"github.com/inlay-go/inlay/internal/kernel"
 	"github.com/inlay-go/inlay/internal/levels"
 	"github.com/inlay-go/inlay/internal/pool"
 	"github.com/inlay-go/inlay/internal/schema"
@@ -117,7 +116,7 @@ func (b *Block) assemble(leaf Leaf, kind arrow.DataType, builder *leafBuilder) (
 	}
 	if kind.ID() == arrow.NULL && (b.count > 0 || !field.Nullable && builder.layer.Length > 0) {
 		err = fault.Corrupt("a column of the type UNKNOWN, which is always null, has a value")
-	} else if strings, long := b.isLong(kind, builder); long {
+	} else if strings, ok := withOffsets(kind); ok && builder.stringBytes() > BatchBytes {
 		part.long, err = b.assembleLong(leaf, strings, builder)
 	} else {
 		part.leaf, err = builder.build(kind)
@@ -128,14 +127,11 @@ func (b *Block) assemble(leaf Leaf, kind arrow.DataType, builder *leafBuilder) (
 	return part, b.chunk.Locate(err)
 }
 
-// isLong reports whether a leaf's strings are to be copied, and are too many bytes for one batch.
-func (b *Block) isLong(kind arrow.DataType, builder *leafBuilder) (arrow.BinaryDataType, bool) {
+// withOffsets reports whether a type's strings lie end to end, and so have to be copied.
+func withOffsets(kind arrow.DataType) (arrow.BinaryDataType, bool) {
 	strings, ok := kind.(arrow.BinaryDataType)
-	if _, views := kind.(arrow.BinaryViewDataType); !ok || views {
-		return nil, false
-	}
-	builder.uncodeViews()
-	return strings, kernel.TotalLen(b.views()) > BatchBytes
+	_, views := kind.(arrow.BinaryViewDataType)
+	return strings, ok && !views
 }
 
 func (b *Block) assembleLong(leaf Leaf, kind arrow.BinaryDataType, builder *leafBuilder) (*longStrings, error) {

@@ -22,6 +22,7 @@ type leafBuilder struct {
 	validity *memory.Buffer // nil if there are no nulls
 	memory   pool.Memory
 	borrow   bool // the values stay as they are, and outlive the array
+	summed   int  // what stringBytes found
 }
 
 func (b *leafBuilder) build(kind arrow.DataType) (*array.Data, error) {
@@ -42,9 +43,10 @@ func (b *leafBuilder) build(kind arrow.DataType) (*array.Data, error) {
 		}
 		return b.data(kind, append([]*memory.Buffer{views}, buffers...)...), nil
 	case arrow.BinaryDataType:
+		size := b.stringBytes()
 		views := b.spacedViews()
 		defer views.Release()
-		return b.buildOffsets(kind, pool.Cast[kernel.View](views.Bytes()), 0)
+		return b.buildOffsets(kind, pool.Cast[kernel.View](views.Bytes()), 0, size)
 	}
 	width := kind.(arrow.FixedWidthDataType).Bytes()
 	if (b.layer.Length-1)*width > math.MaxInt32 && (b.coded != nil || b.layer.Absent > 0) {
@@ -105,6 +107,14 @@ func (b *leafBuilder) spread(width int, owner pool.Memory) *memory.Buffer {
 func (b *leafBuilder) spacedViews() *memory.Buffer {
 	b.uncodeViews()
 	return b.spread(kernel.ViewBytes, pool.Recycled)
+}
+
+// stringBytes returns the length of all strings together.
+func (b *leafBuilder) stringBytes() int {
+	if b.uncodeViews(); b.summed == 0 {
+		b.summed = kernel.TotalLen(b.views())
+	}
+	return b.summed
 }
 
 func (b *leafBuilder) uncodeViews() {

@@ -27,9 +27,8 @@ func (d *dense) pages() [][]byte {
 	return pages
 }
 
-// buildOffsets copies strings into the slots from first on, and leaves all others empty.
-func (b *leafBuilder) buildOffsets(kind arrow.BinaryDataType, views []kernel.View, first int) (*array.Data, error) {
-	size := kernel.TotalLen(views)
+// buildOffsets copies strings, of size bytes in all, into the slots from first on, and leaves all others empty.
+func (b *leafBuilder) buildOffsets(kind arrow.BinaryDataType, views []kernel.View, first, size int) (*array.Data, error) {
 	if id := kind.ID(); id == arrow.LARGE_STRING || id == arrow.LARGE_BINARY {
 		return b.data(kind, concatenate[int64](b, views, first, size)...), nil
 	} else if size > math.MaxInt32 {
@@ -140,5 +139,5 @@ func (l *longStrings) end(start int) int {
 
 // rows returns the whole leaf, with the strings of some rows only.
 func (l *longStrings) rows(from, to int) (*array.Data, error) {
-	return l.buildOffsets(l.kind, l.views()[l.slots[from]:l.slots[to]], l.slots[from])
+	return l.buildOffsets(l.kind, l.views()[l.slots[from]:l.slots[to]], l.slots[from], l.bytes[to]-l.bytes[from])
 }

@@ -13,12 +13,12 @@ import (
 type Levels struct {
 	Count    int
 	Rep, Def []byte   // each nil where the column has no use for it
-	Present  []uint64 // which entries have a value; in Def's place where ByBitmap holds
+	Present  []uint64 // which entries have a value; in Def's place where byBitmap holds
 	Gaps     bool     // whether Present is filled in; until it is, every entry has a value
 }
 
-// ByBitmap reports whether a column's definition levels are a validity bitmap as they stand.
-func ByBitmap(c *schema.Column) bool { return c.MaxDef == 1 && c.MaxRep == 0 }
+// byBitmap reports whether a column's definition levels are a validity bitmap as they stand.
+func byBitmap(c *schema.Column) bool { return c.MaxDef == 1 && c.MaxRep == 0 }
 
 // NewBitmap returns a pooled bitmap of n bits with unspecified contents, and the spare word that kernels want.
 func NewBitmap(n int) []uint64 { return pool.GetAs[uint64](kernel.Words(n) + 1) }
@@ -28,7 +28,7 @@ func New(c *schema.Column, room int) (l Levels) {
 	if c.MaxRep > 0 {
 		l.Rep = pool.Get(room)[:0]
 	}
-	if ByBitmap(c) {
+	if byBitmap(c) {
 		l.Present = NewBitmap(room)
 	} else if c.MaxDef > 0 {
 		l.Def = pool.Get(room)[:0]

@@ -71,7 +71,7 @@ func (p *plan) prepare(ctx context.Context, g *rowGroup) error {
 
 // windowRows chooses the length of windows whose rows have an estimated size.
 func (p *plan) windowRows(rowBytes float64) int {
-	rows := DefaultBatchSize
+	rows := defaultBatchSize
 	// A filter thins windows out, so they stay as long as they safely can.
 	for size := rowBytes * float64(rows); rows > 1; rows, size = rows/2, size/2 {
 		if size <= usualWindowBytes || size <= largestWindowBytes && (rows <= usualWindowRows || len(p.conjuncts) > 0) {

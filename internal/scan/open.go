@@ -22,8 +22,8 @@ import (
 	"github.com/inlay-go/inlay/internal/source"
 )
 
-// DefaultMaxFooterSize bounds a footer unless an option says otherwise.
-const DefaultMaxFooterSize = 512 << 20
+// defaultMaxFooterSize bounds a footer unless an option says otherwise.
+const defaultMaxFooterSize = 512 << 20
 
 // trailerSize is that of the footer's length and the magic.
 const trailerSize = 8
@@ -63,7 +63,7 @@ func OpenPath(name string, options OpenOptions) (*File, error) {
 // Open reads a file's footer. The name is for messages.
 func Open(name string, r io.ReaderAt, size int64, options OpenOptions) (*File, error) {
 	f := &File{File: &column.File{Name: name, Reader: r, Size: size}}
-	footer, err := f.readFooter(cmp.Or(options.MaxFooterSize, DefaultMaxFooterSize))
+	footer, err := f.readFooter(cmp.Or(options.MaxFooterSize, defaultMaxFooterSize))
 	if err == nil {
 		f.Footer, err = format.DecodeFileMetaData(footer)
 		err = fault.AtOffset(err, size-trailerSize-f.FooterSize)

@@ -20,8 +20,8 @@ import (
 	"github.com/inlay-go/inlay/internal/schema"
 )
 
-// DefaultBatchSize is the most rows of a batch unless an option says otherwise.
-const DefaultBatchSize = 1 << 16
+// defaultBatchSize is the most rows of a batch unless an option says otherwise.
+const defaultBatchSize = 1 << 16
 
 // MaxConcurrency is what any higher concurrency counts as, since budgets and queues are multiples of it.
 const MaxConcurrency = 1024

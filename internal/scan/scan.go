@@ -11,6 +11,7 @@ import (
 	"github.com/inlay-go/inlay/internal/column"
 	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/kernel"
+	"github.com/inlay-go/inlay/internal/rowset"
 )
 
 // ScanSchema returns the schema of a scan's batches, or the error with which its options would fail it.
@@ -71,17 +72,14 @@ func (p *plan) eachWindow(ctx context.Context, use func(w *window, from, to int)
 		cancel()
 		r.stop(current)
 	}()
-	for skip, limit := p.skip, p.limit; limit > 0; {
+	for wanted := (rowset.Window{Skip: p.skip, Left: p.limit}); wanted.Left > 0; {
 		var err error
 		if current, err = r.next(current); current == nil {
 			return err
 		} else if current.err != nil {
 			return current.err
 		}
-		count := int64(current.rows.Count)
-		from := min(skip, count)
-		to := from + min(limit, count-from)
-		if skip, limit = skip-from, limit-(to-from); from < to {
+		if from, to := wanted.Take(int64(current.rows.Count)); from < to {
 			if more, err := use(current, int(from), int(to)); !more {
 				return err
 			}
@@ -106,7 +104,7 @@ func (p *plan) emit(ctx context.Context, w *window, from, to int, yield func(arr
 				whole.Release()
 				return false, err
 			}
-			stop := from + min(end-from, cmp.Or(p.batchSize, DefaultBatchSize))
+			stop := from + min(end-from, cmp.Or(p.batchSize, defaultBatchSize))
 			batch := whole
 			if stop-from < w.rows.Count {
 				batch = whole.NewSlice(int64(from), int64(stop))

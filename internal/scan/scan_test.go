@@ -23,18 +23,10 @@ import (
 	"github.com/inlay-go/inlay/internal/write"
 )
 
-func fromJSON(t testing.TB, rows string, fields ...arrow.Field) arrow.RecordBatch {
-	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, nil), strings.NewReader(rows))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return batch
-}
-
 func TestProjectionReachesSingleLeaves(t *testing.T) {
 	number := arrow.PrimitiveTypes.Int32
 	pair := arrow.StructOf(arrow.Field{Name: "x", Type: number}, arrow.Field{Name: "y", Type: number, Nullable: true})
-	f := written(t, fromJSON(t, `[{"id": 1, "l": [{"x": 1, "y": 2}, null], "m": [{"key": "k", "value": {"x": 3}}]}, {"id": 2}]`,
+	f := written(t, testkit.Batch(`[{"id": 1, "l": [{"x": 1, "y": 2}, null], "m": [{"key": "k", "value": {"x": 3}}]}, {"id": 2}]`,
 		arrow.Field{Name: "id", Type: number}, arrow.Field{Name: "l", Type: arrow.ListOf(pair), Nullable: true},
 		arrow.Field{Name: "m", Type: arrow.MapOf(arrow.BinaryTypes.String, pair), Nullable: true}), &write.Options{})
 	for paths, want := range map[string]struct{ rows, read string }{
@@ -211,7 +203,7 @@ func TestAFailureComesAfterTheRowsBeforeIt(t *testing.T) {
 
 func TestHintedDictionariesKeepTheirIndexType(t *testing.T) {
 	kind := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String, Ordered: true}
-	batch := fromJSON(t, `[{"c": "low"}, {"c": null}, {"c": "high"}, {"c": "low"}]`, arrow.Field{Name: "c", Type: kind, Nullable: true})
+	batch := testkit.Batch(`[{"c": "low"}, {"c": null}, {"c": "high"}, {"c": "low"}]`, arrow.Field{Name: "c", Type: kind, Nullable: true})
 	f := written(t, batch, &write.Options{})
 	if rows := testkit.Must(read(t, f, &Options{})); !arrow.TypeEqual(f.Schema.Arrow().Field(0).Type, kind) || testkit.Diff(testkit.Rows(batch), rows) != "" {
 		t.Errorf("%v: %v", f.Schema.Arrow(), rows)
@@ -221,7 +213,7 @@ func TestHintedDictionariesKeepTheirIndexType(t *testing.T) {
 func TestNullFixedSizeListsShortenBatches(t *testing.T) {
 	const rows, size = 600, 1 << 16
 	field := arrow.Field{Name: "c", Type: arrow.FixedSizeListOf(size, arrow.PrimitiveTypes.Int32), Nullable: true}
-	f := written(t, fromJSON(t, `[{"c": null}]`, field), &write.Options{})
+	f := written(t, testkit.Batch(`[{"c": null}]`, field), &write.Options{})
 	file := column1("optional group c (LIST) { repeated group list { optional int32 element; } }", rows,
 		page{rep: make([]byte, rows), def: make([]byte, rows)})
 	file.editFooter = func(m *format.FileMetaData) { m.KeyValues = f.Footer.KeyValues }
@@ -235,7 +227,7 @@ func TestNullFixedSizeListsShortenBatches(t *testing.T) {
 
 func TestLongDictionaryStringsAreNotDecodedFarAhead(t *testing.T) {
 	const windows, length = 12, 160
-	rows := windows * DefaultBatchSize
+	rows := windows * defaultBatchSize
 	file := column1("required string s;", int64(rows),
 		page{kind: format.DictionaryPage, count: 1, values: strs(strings.Repeat("x", length))},
 		page{count: rows, encoding: format.RLEDictionary, values: []byte{0}})
@@ -251,7 +243,7 @@ func TestLongDictionaryStringsAreNotDecodedFarAhead(t *testing.T) {
 		for _, ahead := range r.windows {
 			held += ahead.parts[0].Copied()
 		}
-		if r.mutex.Unlock(); held > overrunPerWorker+DefaultBatchSize*length || w.parts[0].Copied() != DefaultBatchSize*length {
+		if r.mutex.Unlock(); held > overrunPerWorker+defaultBatchSize*length || w.parts[0].Copied() != defaultBatchSize*length {
 			t.Fatalf("%d bytes are decoded ahead of a window of %d", held, w.parts[0].Copied())
 		}
 	}

@@ -23,15 +23,13 @@ import (
 	"github.com/inlay-go/inlay/internal/write"
 )
 
-func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
-
 // randomSelection returns options, and the rows that they choose of all.
 func randomSelection(rng *rand.Rand, all []any) (*Options, []any) {
-	o := &Options{BatchSize: pick(rng, 0, 0, 7, 100, 5000), Concurrency: pick(rng, 1, 2, 5),
-		StringViews: rng.IntN(2) == 0, ReuseBuffers: rng.IntN(3) > 0, Dictionaries: pick(rng, nil, nil, []string{})}
+	o := &Options{BatchSize: testkit.Pick(rng, 0, 0, 7, 100, 5000), Concurrency: testkit.Pick(rng, 1, 2, 5),
+		StringViews: rng.IntN(2) == 0, ReuseBuffers: rng.IntN(3) > 0, Dictionaries: testkit.Pick(rng, nil, nil, []string{})}
 	keep := slices.Repeat([]bool{true}, len(all))
 	if rng.IntN(3) > 0 {
-		share, sticky := pick(rng, 0.001, 0.02, 0.5, 0.99), pick(rng, 0, 0.9, 0.999)
+		share, sticky := testkit.Pick(rng, 0.001, 0.02, 0.5, 0.99), testkit.Pick(rng, 0, 0.9, 0.999)
 		for i := range keep {
 			if keep[i] = rng.Float64() < share; i > 0 && rng.Float64() < sticky {
 				keep[i] = keep[i-1]
@@ -91,7 +89,7 @@ func written(t testing.TB, batch arrow.RecordBatch, o *write.Options) *File {
 // is no index, and with plain and dictionary pages of both versions in any order.
 func repaged(rng *rand.Rand, f *File) *File {
 	c := crafted{message: schema.Format(f.Schema.Root.Node), rows: f.Rows, indexed: rng.IntN(2) == 0,
-		codec:      pick(rng, format.Uncompressed, format.Snappy),
+		codec:      testkit.Pick(rng, format.Uncompressed, format.Snappy),
 		editFooter: func(m *format.FileMetaData) { m.KeyValues = f.Footer.KeyValues }}
 	for _, leaf := range f.Schema.Columns {
 		rep, def, values := entriesOf(testkit.Must(f.Group(0).Chunk(leaf.Index)))
@@ -102,13 +100,13 @@ func repaged(rng *rand.Rand, f *File) *File {
 			}
 		}
 		pages := []page{{kind: format.DictionaryPage, count: len(distinct), values: plainValues(leaf, distinct)}}
-		coded, size := pick(rng, 0, 0.5, 1), max(pick(rng, 3, 60, 20000), len(def)/100)
+		coded, size := testkit.Pick(rng, 0, 0.5, 1), max(testkit.Pick(rng, 3, 60, 20000), len(def)/100)
 		for end := 0; end < len(def); {
 			start := end
 			for end = min(len(def), start+1+rng.IntN(size)); c.indexed && end < len(def) && rep[end] > 0; {
 				end++
 			}
-			p := page{kind: pick(rng, format.DataPage, format.DataPageV2), count: end - start}
+			p := page{kind: testkit.Pick(rng, format.DataPage, format.DataPageV2), count: end - start}
 			if leaf.MaxRep > 0 {
 				p.rep = rep[start:end]
 			}
@@ -173,7 +171,7 @@ func seeds(t *testing.T, count int, test func(*testing.T, *rand.Rand)) {
 
 func TestSelectionsOfRandomFiles(t *testing.T) {
 	seeds(t, 90, func(t *testing.T, rng *rand.Rand) {
-		batch := testkit.RandomBatch(rng, testkit.RandomSchema(rng), pick(rng, 1, 40, 40, 300, 300, 300, 9000))
+		batch := testkit.RandomBatch(rng, testkit.RandomSchema(rng), testkit.Pick(rng, 1, 40, 40, 300, 300, 300, 9000))
 		all, f := testkit.Rows(batch), written(t, batch, &write.Options{})
 		checkSelections(t, rng, repaged(rng, f), all, 4)
 		checkSelections(t, rng, written(t, batch, &write.Options{RowGroupRows: batch.NumRows()/3 + 1}), all, 2)
@@ -183,7 +181,7 @@ func TestSelectionsOfRandomFiles(t *testing.T) {
 // Few and small columns leave workers idle, so that lanes fork.
 func TestSelectionsOfOneLongColumn(t *testing.T) {
 	seeds(t, 3, func(t *testing.T, rng *rand.Rand) {
-		field := arrow.Field{Name: "a", Nullable: true, Type: pick[arrow.DataType](rng, arrow.BinaryTypes.String, arrow.ListOf(arrow.PrimitiveTypes.Int64))}
+		field := arrow.Field{Name: "a", Nullable: true, Type: testkit.Pick[arrow.DataType](rng, arrow.BinaryTypes.String, arrow.ListOf(arrow.PrimitiveTypes.Int64))}
 		batch := testkit.RandomBatch(rng, arrow.NewSchema([]arrow.Field{field}, nil), 70000)
 		f := repaged(rng, written(t, batch, &write.Options{}))
 		got, err := read(t, f, &Options{BatchSize: 4096, Concurrency: 4, ReuseBuffers: true})

@@ -86,7 +86,7 @@ func TestAbort(t *testing.T) {
 	w := testkit.Must(inlay.NewWriter(&file, batch.Schema(), inlay.RowGroupSize(30_000, 0), inlay.PageSize(500, 0), inlay.Concurrency(4)))
 	testkit.Must(0, w.Write(batch))
 	w.Abort()
-	expectError(t, w.Close(), "aborted")
+	testkit.ExpectError(t, w.Close(), "aborted")
 	expectNoFooter(t, file.Bytes())
 
 	file.Reset()
@@ -94,7 +94,7 @@ func TestAbort(t *testing.T) {
 	testkit.Must(0, w.Close())
 	w.Abort()
 	testkit.Must(0, w.Close())
-	expectError(t, w.Write(batch), "closed")
+	testkit.ExpectError(t, w.Write(batch), "closed")
 	expectRows(t, file.Bytes())
 }
 
@@ -106,8 +106,8 @@ func TestBadValuesNameTheirRowAndColumn(t *testing.T) {
 	}
 	tenTo := func(digits int) [4]uint64 { return decimal256.GetScaleMultiplier(digits).Negate().Array() }
 	for want, values := range map[string]arrow.Array{
-		`row 12, column x."a.b": a null in a required field`: fromJSON(record, `[null, {"a.b": 1}, {"a.b": null}]`),
-		`row 13, column x: a null in a required field`:       fromJSON(arrow.ListOfNonNullable(arrow.ListOf(types.Int8)), `[[[1, 2], []], null, [], [[3], null]]`),
+		`row 12, column x."a.b": a null in a required field`: testkit.Array(record, `[null, {"a.b": 1}, {"a.b": null}]`),
+		`row 13, column x: a null in a required field`:       testkit.Array(arrow.ListOfNonNullable(arrow.ListOf(types.Int8)), `[[[1, 2], []], null, [], [[3], null]]`),
 		`row 11, column x: the decimal -10.00 has more digits than its precision of 3`: decimals(
 			&arrow.Decimal128Type{Precision: 3, Scale: 2}, 999, 0, -1000, -1),
 		`row 11, column x: the decimal 18446744073709551617 has more`: decimals(&arrow.Decimal128Type{Precision: 18}, 0, 0, 1, 1),
@@ -115,7 +115,7 @@ func TestBadValuesNameTheirRowAndColumn(t *testing.T) {
 		`row 11, column x: the decimal -1` + strings.Repeat("0", 50): numbers(&arrow.Decimal256Type{Precision: 50}, 2,
 			func(i int) [4]uint64 { return tenTo(49 + i) }),
 		`row 12, column x: a string is not valid UTF-8`:              texts(4, func(i int) string { return []string{"é", "", "\xc3", "\xa9"}[i] }),
-		`row 11, column x: 5 as date64 has no equal in date32`:       fromJSON(times.Date64, `[null, 5]`),
+		`row 11, column x: 5 as date64 has no equal in date32`:       testkit.Array(times.Date64, `[null, 5]`),
 		`row 10, column x: 9223372036854776 as timestamp[s, tz=UTC]`: numbers(times.Timestamp_s, 1, func(int) int64 { return math.MaxInt64/1000 + 1 }),
 	} {
 		var file bytes.Buffer
@@ -123,7 +123,7 @@ func TestBadValuesNameTheirRowAndColumn(t *testing.T) {
 		w := testkit.Must(inlay.NewWriter(&file, batch.Schema(), inlay.RowGroupSize(4, 0)))
 		testkit.Must(0, w.Write(batchOf(array.MakeArrayOfNull(memory.DefaultAllocator, values.DataType(), 10))))
 		err := w.Write(batch)
-		if expectError(t, err, want); !errors.Is(w.Close(), err) {
+		if testkit.ExpectError(t, err, want); !errors.Is(w.Close(), err) {
 			t.Errorf("Close gives %v", w.Close())
 		}
 		if _, located := errors.AsType[*inlay.Error](err); !located {
@@ -134,7 +134,7 @@ func TestBadValuesNameTheirRowAndColumn(t *testing.T) {
 }
 
 func TestBatchMustMatchTheSchema(t *testing.T) {
-	ints := fromJSON(arrow.PrimitiveTypes.Int8, `[null]`)
+	ints := testkit.Array(arrow.PrimitiveTypes.Int8, `[null]`)
 	s := arrow.NewSchema([]arrow.Field{{Name: "x", Type: ints.DataType()}}, nil)
 	for want, batch := range map[string]arrow.RecordBatch{
 		"row 0, column x: a null in a required field": batchOf(ints),
@@ -143,7 +143,7 @@ func TestBatchMustMatchTheSchema(t *testing.T) {
 		"the batch is nil":                            nil,
 	} {
 		_, err := tryWrite(s, []arrow.RecordBatch{batch})
-		expectError(t, err, want)
+		testkit.ExpectError(t, err, want)
 	}
 }
 
@@ -153,13 +153,13 @@ func TestBatchMustKeepWhatArrowSchemaRecords(t *testing.T) {
 		{seconds, arrow.FixedWidthTypes.Duration_ms}, {arrow.PrimitiveTypes.Int64, seconds},
 		{pairs, arrow.ListOf(pairs.Elem())}, {pairs, arrow.FixedSizeListOf(3, pairs.Elem())},
 	} {
-		_, err := tryWrite(batchOf(fromJSON(c[0], `[]`)).Schema(), []arrow.RecordBatch{batchOf(fromJSON(c[1], `[null]`))})
-		expectError(t, err, "cannot be stored as")
+		_, err := tryWrite(batchOf(testkit.Array(c[0], `[]`)).Schema(), []arrow.RecordBatch{batchOf(testkit.Array(c[1], `[null]`))})
+		testkit.ExpectError(t, err, "cannot be stored as")
 	}
 }
 
 func TestBadOptionsAreRefusedAtOnce(t *testing.T) {
-	s := batchOf(texts(0, nil), fromJSON(arrow.FixedWidthTypes.Boolean, `[]`)).Schema()
+	s := batchOf(texts(0, nil), testkit.Array(arrow.FixedWidthTypes.Boolean, `[]`)).Schema()
 	for want, option := range map[string]inlay.WriteOption{
 		"no column nope":                      inlay.Column("nope"),
 		"for the whole file":                  inlay.Column("x", inlay.DataPageV2()),
@@ -174,14 +174,14 @@ func TestBadOptionsAreRefusedAtOnce(t *testing.T) {
 		"Concurrency":                         inlay.Concurrency(-1),
 	} {
 		_, err := inlay.NewWriter(io.Discard, s, option)
-		expectError(t, err, want)
+		testkit.ExpectError(t, err, want)
 	}
 }
 
 // Arrow's IPC reader does not validate, so damaged offsets, views and indices can reach a writer.
 func TestDamagedArraysNeverPanic(t *testing.T) {
 	refused := 0
-	for seed := range rounds(1500) {
+	for seed := range testkit.Rounds(1500) {
 		rng := rand.New(rand.NewPCG(uint64(seed), 3))
 		s := testkit.RandomSchema(rng)
 		values := testkit.RandomBatch(rng, s, 20).Column(0)
@@ -206,7 +206,7 @@ func damage(rng *rand.Rand, data arrow.ArrayData) {
 		case rng.IntN(12) == 0:
 			data.Buffers()[i] = memory.NewBufferBytes(buffer.Bytes()[:rng.IntN(buffer.Len())])
 		case rng.IntN(3) == 0:
-			buffer.Bytes()[rng.IntN(buffer.Len())] = pick[byte](rng, 0, 0x7f, 0x80, 0xff)
+			buffer.Bytes()[rng.IntN(buffer.Len())] = testkit.Pick[byte](rng, 0, 0x7f, 0x80, 0xff)
 		}
 	}
 	for _, child := range data.Children() {

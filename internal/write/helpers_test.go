@@ -2,7 +2,6 @@ package write_test
 
 import (
 	"bytes"
-	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -24,18 +23,6 @@ func TestMain(m *testing.M) {
 }
 
 // rounds returns how many random cases to try.
-func rounds(usual int) int {
-	if testing.Short() {
-		return usual / 8
-	}
-	return usual
-}
-
-func fromJSON(kind arrow.DataType, text string) arrow.Array {
-	values, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(text))
-	return testkit.Must(values, err)
-}
-
 // batchOf returns a batch with nullable columns named x, y and z.
 func batchOf(columns ...arrow.Array) arrow.RecordBatch {
 	fields := make([]arrow.Field, len(columns))
@@ -126,13 +113,6 @@ func expectRows(t testing.TB, file []byte, want ...arrow.RecordBatch) {
 	_, got := read(t, file)
 	if diff := testkit.Diff(testkit.Rows(want...), testkit.Rows(got...)); diff != "" {
 		t.Fatal(diff)
-	}
-}
-
-func expectError(t testing.TB, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got the error %v, want %q", err, want)
 	}
 }
 

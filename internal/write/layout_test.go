@@ -22,8 +22,8 @@ import (
 )
 
 func TestDefaultsAreWhatEveryReaderTakes(t *testing.T) {
-	lists := fromJSON(arrow.ListOf(arrow.BinaryTypes.String), `[["a", "ab", "abc"]]`)
-	file := write(t, batchOf(lists, fromJSON(arrow.FixedWidthTypes.Timestamp_us, `[1]`)), inlay.Column("y", inlay.Compression(inlay.LZ4)))
+	lists := testkit.Array(arrow.ListOf(arrow.BinaryTypes.String), `[["a", "ab", "abc"]]`)
+	file := write(t, batchOf(lists, testkit.Array(arrow.FixedWidthTypes.Timestamp_us, `[1]`)), inlay.Column("y", inlay.Compression(inlay.LZ4)))
 	f := inspect(file)
 	const want = `message schema {
   optional group x (LIST) {
@@ -103,7 +103,7 @@ func TestDictionaryIsUsedOnlyWhereItPays(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			batch := batchOf(c.values)
-			file := write(t, batch, inlay.BloomFilter(0.01), inlay.PageSize(pick(rng, 0, 10_000), 0))
+			file := write(t, batch, inlay.BloomFilter(0.01), inlay.PageSize(testkit.Pick(rng, 0, 10_000), 0))
 			if got := encodingsOf(file); got != c.want {
 				t.Errorf("got %s, want %s", got, c.want)
 			}
@@ -115,7 +115,7 @@ func TestDictionaryIsUsedOnlyWhereItPays(t *testing.T) {
 
 func TestPagesAndRowGroupsKeepTheirBounds(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for range rounds(60) {
+	for range testkit.Rounds(60) {
 		s := testkit.RandomSchema(rng)
 		pageRows, pageBytes, groupRows, groupBytes := 1+rng.IntN(200), 100+rng.IntN(2000), 1+rng.Int64N(900), 2000+rng.Int64N(30_000)
 		f := inspect(testkit.Must(tryWrite(s, randomSlices(rng, testkit.RandomBatch(rng, s, 1000)),
@@ -151,7 +151,7 @@ func TestBoundsAreFilled(t *testing.T) {
 }
 
 func TestBytesDoNotDependOnConcurrency(t *testing.T) {
-	for seed := range rounds(16) {
+	for seed := range testkit.Rounds(16) {
 		rng := rand.New(rand.NewPCG(uint64(seed), 2))
 		s, options := testkit.RandomSchema(rng), randomOptions(rng)
 		options = append(options, inlay.PageSize(300, 0), inlay.RowGroupSize(0, 200_000))
@@ -231,7 +231,7 @@ func TestFlushEndsARowGroup(t *testing.T) {
 
 func TestColumnOptionsWinAndReachNestedLeaves(t *testing.T) {
 	kind := arrow.StructOf(arrow.Field{Name: "a", Type: arrow.PrimitiveTypes.Float64}, arrow.Field{Name: "b", Type: arrow.ListOf(arrow.PrimitiveTypes.Int32)})
-	batch := batchOf(fromJSON(kind, `[{"a": 1, "b": [2]}]`), fromJSON(arrow.PrimitiveTypes.Float64, `[3]`))
+	batch := batchOf(testkit.Array(kind, `[{"a": 1, "b": [2]}]`), testkit.Array(arrow.PrimitiveTypes.Float64, `[3]`))
 	file := write(t, batch, inlay.Column("x", inlay.Compression(inlay.Snappy), inlay.TotalOrderStatistics(), inlay.BloomFilter(0.1)),
 		inlay.Column("x.b", inlay.BloomFilter(0), inlay.Encode(inlay.DeltaBinaryPacked)), inlay.Compression(inlay.Zstd), inlay.CompressionLevel(9))
 	for leaf, want := range []string{"SNAPPY [RLE PLAIN] true IEEE_754_TOTAL_ORDER", "SNAPPY [RLE DELTA_BINARY_PACKED] false TYPE_ORDER", "ZSTD [RLE PLAIN] false TYPE_ORDER"} {
@@ -285,7 +285,7 @@ func TestRowGroupGrowsOnlyAsTheLastIsWritten(t *testing.T) {
 func TestDictionaryTypeAlwaysGetsADictionary(t *testing.T) {
 	kind := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Uint32, ValueType: arrow.BinaryTypes.String}
 	for _, values := range []string{`["distinct", "values", null]`, `[null, null]`} {
-		batch := batchOf(fromJSON(kind, values))
+		batch := batchOf(testkit.Array(kind, values))
 		file := write(t, batch)
 		if got := encodingsOf(file); got != "Di" {
 			t.Errorf("%s: got %s, want a dictionary and indices", values, got)

@@ -51,17 +51,17 @@ func TestMessageChoosesHowValuesAreStored(t *testing.T) {
 	const amounts = `["0", "1.27", "1.28", "-1.28", "-1.29", null, "-9999999.99"]`
 	nanoseconds := &arrow.TimestampType{Unit: arrow.Nanosecond}
 	for field, c := range map[string][2]arrow.Array{
-		"optional binary x (DECIMAL(9,2));":                   {fromJSON(decimal, amounts)},
-		"optional int64 x (DECIMAL(9,2));":                    {fromJSON(decimal, amounts)},
-		"optional fixed_len_byte_array(40) x (DECIMAL(9,2));": {fromJSON(decimal, amounts)},
-		"optional int64 x;":                                   {fromJSON(types.Uint32, `[4294967295]`), fromJSON(types.Int64, `[4294967295]`)},
-		"required int32 x (INT_8);":                           {fromJSON(types.Int64, `[-128, 127]`)},
-		"required binary x (ENUM) = 4;":                       {fromJSON(arrow.BinaryTypes.String, `["a"]`)},
-		"optional int96 x;": {fromJSON(arrow.FixedWidthTypes.Timestamp_us, `[-1, 86400000001]`),
-			fromJSON(nanoseconds, `[-1000, 86400000001000]`)},
-		"optional group x (LIST) { repeated int32 array; }": {fromJSON(arrow.ListOf(types.Int32), `[[1, 2], null, []]`)},
+		"optional binary x (DECIMAL(9,2));":                   {testkit.Array(decimal, amounts)},
+		"optional int64 x (DECIMAL(9,2));":                    {testkit.Array(decimal, amounts)},
+		"optional fixed_len_byte_array(40) x (DECIMAL(9,2));": {testkit.Array(decimal, amounts)},
+		"optional int64 x;":                                   {testkit.Array(types.Uint32, `[4294967295]`), testkit.Array(types.Int64, `[4294967295]`)},
+		"required int32 x (INT_8);":                           {testkit.Array(types.Int64, `[-128, 127]`)},
+		"required binary x (ENUM) = 4;":                       {testkit.Array(arrow.BinaryTypes.String, `["a"]`)},
+		"optional int96 x;": {testkit.Array(arrow.FixedWidthTypes.Timestamp_us, `[-1, 86400000001]`),
+			testkit.Array(nanoseconds, `[-1000, 86400000001000]`)},
+		"optional group x (LIST) { repeated int32 array; }": {testkit.Array(arrow.ListOf(types.Int32), `[[1, 2], null, []]`)},
 		"optional group x (MAP) { repeated group map (MAP_KEY_VALUE) { required string k; optional int32 v; } }": {
-			fromJSON(arrow.MapOf(arrow.BinaryTypes.String, types.Int32), `[[{"key": "a", "value": null}], null]`)},
+			testkit.Array(arrow.MapOf(arrow.BinaryTypes.String, types.Int32), `[[{"key": "a", "value": null}], null]`)},
 	} {
 		t.Run(field, func(t *testing.T) {
 			message := "message m {" + field + "}"
@@ -78,7 +78,7 @@ func TestMessageChoosesHowValuesAreStored(t *testing.T) {
 }
 
 func TestMessageMustSuitTheRows(t *testing.T) {
-	batch := batchOf(fromJSON(arrow.PrimitiveTypes.Int64, `[1, 300]`))
+	batch := batchOf(testkit.Array(arrow.PrimitiveTypes.Int64, `[1, 300]`))
 	for fields, want := range map[string]string{
 		"required int64 y;":                                      `column y: the field in its place is named "x"`,
 		"required int64 x; optional int64 y;":                    "there are 1 fields where the schema has 2",
@@ -96,12 +96,12 @@ func TestMessageMustSuitTheRows(t *testing.T) {
 		"required int64 x":                                       "schema line 1",
 	} {
 		_, err := tryBatch(batch, inlay.Message("message m {"+fields+"}"))
-		expectError(t, err, want)
+		testkit.ExpectError(t, err, want)
 	}
 }
 
 func TestOptionalMapKeysAreWrittenAsRequired(t *testing.T) {
-	batch := batchOf(fromJSON(arrow.MapOf(arrow.BinaryTypes.String, arrow.PrimitiveTypes.Int32), `[[{"key": "a", "value": 1}], null]`))
+	batch := batchOf(testkit.Array(arrow.MapOf(arrow.BinaryTypes.String, arrow.PrimitiveTypes.Int32), `[[{"key": "a", "value": 1}], null]`))
 	for _, annotation := range []string{"MAP", "MAP_KEY_VALUE"} {
 		file := write(t, batch, inlay.Message("message m { optional group x ("+annotation+") { repeated group map { optional string k; optional int32 v; } } }"))
 		expectRows(t, file, batch)

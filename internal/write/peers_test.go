@@ -39,8 +39,8 @@ type sample struct {
 func samples(t *testing.T, codecs ...inlay.Codec) (all []sample) {
 	for seed := range 120 {
 		rng := rand.New(rand.NewPCG(uint64(seed), 4))
-		options := []inlay.WriteOption{inlay.Compression(pick(rng, codecs...)), inlay.PageSize(pick(rng, 0, 90), 0),
-			inlay.RowGroupSize(pick[int64](rng, 0, 200), 0), pick(rng, nil, inlay.DataPageV2()), pick(rng, nil, inlay.BloomFilter(0.01))}
+		options := []inlay.WriteOption{inlay.Compression(testkit.Pick(rng, codecs...)), inlay.PageSize(testkit.Pick(rng, 0, 90), 0),
+			inlay.RowGroupSize(testkit.Pick[int64](rng, 0, 200), 0), testkit.Pick(rng, nil, inlay.DataPageV2()), testkit.Pick(rng, nil, inlay.BloomFilter(0.01))}
 		if turn := seed % (len(engine.Encodings) + 1); turn < len(engine.Encodings) {
 			options = append(options, inlay.Encode(inlay.Encoding(engine.Encodings[turn])))
 		}

@@ -24,31 +24,29 @@ import (
 
 var codecs = []inlay.Codec{inlay.Uncompressed, inlay.Snappy, inlay.Zstd, inlay.LZ4, inlay.Gzip, inlay.Brotli}
 
-func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
-
 func randomOptions(rng *rand.Rand) []inlay.WriteOption {
 	return []inlay.WriteOption{
-		inlay.Compression(pick(rng, inlay.Uncompressed, inlay.Snappy, inlay.Snappy, pick(rng, codecs...))),
-		inlay.PageSize(pick(rng, 0, 7, 64, 100), pick(rng, 0, 0, 100, 2000)),
-		inlay.RowGroupSize(pick[int64](rng, 0, 0, 150), pick[int64](rng, 0, 0, 5000)),
-		inlay.Concurrency(pick(rng, 1, 2, 5)),
-		pick(rng, nil, inlay.DataPageV2()),
-		pick(rng, nil, inlay.BloomFilter(0.01)),
-		pick(rng, nil, inlay.TotalOrderStatistics()),
+		inlay.Compression(testkit.Pick(rng, inlay.Uncompressed, inlay.Snappy, inlay.Snappy, testkit.Pick(rng, codecs...))),
+		inlay.PageSize(testkit.Pick(rng, 0, 7, 64, 100), testkit.Pick(rng, 0, 0, 100, 2000)),
+		inlay.RowGroupSize(testkit.Pick[int64](rng, 0, 0, 150), testkit.Pick[int64](rng, 0, 0, 5000)),
+		inlay.Concurrency(testkit.Pick(rng, 1, 2, 5)),
+		testkit.Pick(rng, nil, inlay.DataPageV2()),
+		testkit.Pick(rng, nil, inlay.BloomFilter(0.01)),
+		testkit.Pick(rng, nil, inlay.TotalOrderStatistics()),
 	}
 }
 
 // randomSlices cuts a batch at random rows, and drops some at its start.
 func randomSlices(rng *rand.Rand, batch arrow.RecordBatch) (batches []arrow.RecordBatch) {
 	for from, rows := rng.Int64N(4), batch.NumRows(); from < rows; {
-		to := min(rows, from+rng.Int64N(pick(rng, 3, 70, rows+1)))
+		to := min(rows, from+rng.Int64N(testkit.Pick(rng, 3, 70, rows+1)))
 		batches, from = append(batches, batch.NewSlice(from, to)), to
 	}
 	return batches
 }
 
 func TestRandomSchemasSurviveEveryEncoding(t *testing.T) {
-	for seed := range rounds(400) {
+	for seed := range testkit.Rounds(400) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(uint64(seed), 0))
 			s, options := testkit.RandomSchema(rng), randomOptions(rng)
@@ -77,7 +75,7 @@ func TestEveryEncodingIsUsedWhereItSuits(t *testing.T) {
 			batch := testkit.RandomBatch(rng, arrow.NewSchema([]arrow.Field{{Name: name, Type: kind}}, nil), 3000)
 			file, err := tryBatch(batch, inlay.Column(name, inlay.Encode(inlay.Encoding(encoding))))
 			if !strings.Contains(suited[inlay.Encoding(encoding)], name) {
-				expectError(t, err, "does not suit")
+				testkit.ExpectError(t, err, "does not suit")
 				continue
 			}
 			expectRows(t, testkit.Must(file, err), batch)
@@ -107,7 +105,7 @@ func relayout(rng *rand.Rand, values arrow.Array) arrow.Array {
 	case *array.List:
 		values = relayoutList(rng, original, valid)
 	case *array.String:
-		builder := array.NewBuilder(memory.DefaultAllocator, pick[arrow.DataType](rng, arrow.BinaryTypes.LargeString, arrow.BinaryTypes.StringView))
+		builder := array.NewBuilder(memory.DefaultAllocator, testkit.Pick[arrow.DataType](rng, arrow.BinaryTypes.LargeString, arrow.BinaryTypes.StringView))
 		for i := range n {
 			builder.(interface{ Append(string) }).Append(original.Value(i))
 		}
@@ -144,7 +142,7 @@ func relayoutList(rng *rand.Rand, list *array.List, valid []byte) arrow.Array {
 }
 
 func TestLayoutDoesNotChangeTheFile(t *testing.T) {
-	for seed := range rounds(300) {
+	for seed := range testkit.Rounds(300) {
 		rng := rand.New(rand.NewPCG(uint64(seed), 1))
 		s := testkit.RandomSchema(rng)
 		batch, fields := testkit.RandomBatch(rng, s, 100), s.Fields()
@@ -165,7 +163,7 @@ func TestLayoutDoesNotChangeTheFile(t *testing.T) {
 
 func TestListViewsMayOverlapAndGoBackwards(t *testing.T) {
 	kind := arrow.ListViewOf(arrow.BinaryTypes.String)
-	elements := fromJSON(arrow.BinaryTypes.String, `["a", null, "c", "d"]`).Data()
+	elements := testkit.Array(arrow.BinaryTypes.String, `["a", null, "c", "d"]`).Data()
 	batch := batchOf(assemble(kind, 4, []arrow.ArrayData{elements}, nil,
 		pool.Cast[byte]([]int32{2, 0, 1, 4}), pool.Cast[byte]([]int32{2, 3, 1, 0})))
 	expectRows(t, write(t, batch), batch)
@@ -199,11 +197,11 @@ func TestArrowTypesComeBack(t *testing.T) {
 func TestTypesThatParquetLacksAreConvertedExactly(t *testing.T) {
 	types := arrow.FixedWidthTypes
 	for _, c := range [][2]arrow.Array{
-		{fromJSON(types.Timestamp_s, `[-5, null, 7]`), fromJSON(types.Timestamp_ms, `[-5000, null, 7000]`)},
-		{fromJSON(types.Time32s, `[86399]`), fromJSON(types.Time32ms, `[86399000]`)},
-		{fromJSON(types.Date64, `[-86400000, 172800000]`), fromJSON(types.Date32, `[-1, 2]`)},
+		{testkit.Array(types.Timestamp_s, `[-5, null, 7]`), testkit.Array(types.Timestamp_ms, `[-5000, null, 7000]`)},
+		{testkit.Array(types.Time32s, `[86399]`), testkit.Array(types.Time32ms, `[86399000]`)},
+		{testkit.Array(types.Date64, `[-86400000, 172800000]`), testkit.Array(types.Date32, `[-1, 2]`)},
 		{array.NewNull(3), array.NewNull(3)},
-		{fromJSON(arrow.ListOf(arrow.Null), `[[null, null], [], null]`), fromJSON(arrow.ListOf(arrow.Null), `[[null, null], [], null]`)},
+		{testkit.Array(arrow.ListOf(arrow.Null), `[[null, null], [], null]`), testkit.Array(arrow.ListOf(arrow.Null), `[[null, null], [], null]`)},
 	} {
 		expectRows(t, write(t, batchOf(c[0])), batchOf(c[1]))
 	}
@@ -211,7 +209,7 @@ func TestTypesThatParquetLacksAreConvertedExactly(t *testing.T) {
 
 func TestOrderedDictionaryKeepsItsOrder(t *testing.T) {
 	kind := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String, Ordered: true}
-	batch := batchOf(array.NewDictionaryArray(kind, fromJSON(kind.IndexType, `[2, null, 1]`), fromJSON(kind.ValueType, `["low", "mid", "top", "zenith"]`)))
+	batch := batchOf(array.NewDictionaryArray(kind, testkit.Array(kind.IndexType, `[2, null, 1]`), testkit.Array(kind.ValueType, `["low", "mid", "top", "zenith"]`)))
 	file := write(t, batch)
 	expectRows(t, file, batch)
 	s, batches := read(t, file)

@@ -222,7 +222,7 @@ func TestHugeValuesKeepTheFooterSmall(t *testing.T) {
 }
 
 func TestNoBoundsKeepsCounts(t *testing.T) {
-	batch := batchOf(fromJSON(arrow.BinaryTypes.String, `["secret", null]`), fromJSON(arrow.PrimitiveTypes.Float32, `["NaN", 1]`))
+	batch := batchOf(testkit.Array(arrow.BinaryTypes.String, `["secret", null]`), testkit.Array(arrow.PrimitiveTypes.Float32, `["NaN", 1]`))
 	file := write(t, batch, inlay.NoBounds(), inlay.TotalOrderStatistics())
 	for leaf := range 2 {
 		chunk := chunkOf(file, 0, leaf)
@@ -234,13 +234,13 @@ func TestNoBoundsKeepsCounts(t *testing.T) {
 }
 
 func TestSortingColumns(t *testing.T) {
-	batch := batchOf(int64s(2, func(i int) int { return i }), texts(2, func(int) string { return "" }), fromJSON(arrow.ListOf(arrow.PrimitiveTypes.Int8), `[[], []]`))
+	batch := batchOf(int64s(2, func(i int) int { return i }), texts(2, func(int) string { return "" }), testkit.Array(arrow.ListOf(arrow.PrimitiveTypes.Int8), `[[], []]`))
 	got := inspect(write(t, batch, inlay.SortedBy("y DESC nulls first", "x asc"))).Footer.RowGroups[0].SortingColumns
 	if want := []format.SortingColumn{{Column: 1, Descending: true, NullsFirst: true}, {Column: 0}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	_, err := tryBatch(batch, inlay.SortedBy("z"))
-	expectError(t, err, "column z: rows cannot be sorted by it")
+	testkit.ExpectError(t, err, "column z: rows cannot be sorted by it")
 }
 
 func TestBloomFilterHoldsWhatEqualsItsFloats(t *testing.T) {
