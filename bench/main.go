@@ -30,6 +30,7 @@ func run(ctx context.Context) error {
 	flag.Int64Var(&s.Seed, "seed", 1, "seed of the generated data")
 	flag.Float64Var(&s.Scale, "scale", 1, "multiplies the number of rows")
 	flag.IntVar(&s.Runs, "runs", 3, "least number of timed runs, after one to warm up; the best counts")
+	flag.IntVar(&s.Rounds, "rounds", 1, "how often the contenders take turns, each time in a new process")
 	flag.StringVar(&s.Data, "data", "", "`folder` that keeps the generated files (default: in the user's cache)")
 	list := flag.Bool("list", false, "print the workloads' names and stop")
 	save := flag.String("save", "", "also write the results to this JSON `file`")
@@ -44,8 +45,8 @@ func run(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case !(s.Scale > 0) || s.Runs < 1 || s.Seed < 0:
-		return errors.New("-scale and -runs must be above 0, and -seed not below")
+	case !(s.Scale > 0) || s.Runs < 1 || s.Rounds < 1 || s.Seed < 0:
+		return errors.New("-scale, -runs and -rounds must be above 0, and -seed not below")
 	case *list:
 		for _, group := range chosen {
 			for _, workload := range group.Workloads {

@@ -13,8 +13,8 @@ func (r *Results) Markdown() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "- Command: `%s`, on %s, with seed %d and scale %g\n", r.Command, r.Setup.Date, r.Seed, r.Scale)
 	fmt.Fprintf(&b, "- Hardware: %s\n- Versions: %s\n", r.Setup.Hardware, strings.Join(r.Setup.Versions, ", "))
-	fmt.Fprintf(&b, "- Times are milliseconds, the best of at least %d runs after a warm-up. "+
-		"The ratio is the fastest peer's time over inlay's.\n", r.Runs)
+	fmt.Fprintf(&b, "- Times are milliseconds, the best of at least %d runs after warming up. "+
+		"The ratio is the fastest peer's time over inlay's.\n", r.Runs*r.Rounds)
 	for _, group := range r.Groups {
 		fmt.Fprintf(&b, "\n## %s\n\n%s\n", title(group.Name), group.About)
 		var measured []WorkloadResult

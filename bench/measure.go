@@ -21,7 +21,7 @@ func (s *Session) measure(ctx context.Context, chosen []Group) (*Results, error)
 		return nil, err
 	}
 	defer os.RemoveAll(s.Scratch)
-	results := &Results{Seed: s.Seed, Scale: s.Scale, Runs: s.Runs}
+	results := &Results{Seed: s.Seed, Scale: s.Scale, Runs: s.Runs, Rounds: s.Rounds}
 	var err error
 	if results.Setup, err = s.setup(ctx); err != nil {
 		return nil, err
@@ -68,12 +68,18 @@ func (s *Session) compare(ctx context.Context, name string, w Workload) (Workloa
 			return result, err
 		}
 	}
-	for _, contender := range w.Contenders {
-		timing, err := s.time(ctx, name, contender, w)
-		if err != nil {
-			return result, fmt.Errorf("%s: %w", contender.Name, err)
+	// A machine's slow spells last for seconds, so turns spread them over all contenders.
+	for round := range s.Rounds {
+		for i, contender := range w.Contenders {
+			switch timing, err := s.time(ctx, name, contender, w); {
+			case err != nil:
+				return result, fmt.Errorf("%s: %w", contender.Name, err)
+			case round == 0:
+				result.Timings = append(result.Timings, timing)
+			case timing.Seconds < result.Timings[i].Seconds:
+				result.Timings[i] = timing
+			}
 		}
-		result.Timings = append(result.Timings, timing)
 	}
 	if w.Uneven {
 		return result, nil

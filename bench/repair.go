@@ -11,7 +11,7 @@ func init() {
 		About: "A file from pyarrow gets new statistics: by a repair, which copies its pages, and by a rewrite with the same codec.",
 		Workloads: []Workload{{
 			Name: "sales-zstd", About: "15 flat columns, Zstd", Files: []string{"sales-zstd"}, Writes: true,
-			Ratio: "the time of inlay convert over that of inlay repair",
+			Ratio: "Speed-up",
 			Contenders: []Contender{
 				{Name: "inlay repair", Role: Subject, Prepare: rewriting("sales-zstd", "repair")},
 				{Name: "inlay convert", Role: Peer, Prepare: rewriting("sales-zstd", "convert", "--compression", "zstd")},

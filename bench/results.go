@@ -12,6 +12,7 @@ type Results struct {
 	Seed    int64
 	Scale   float64
 	Runs    int
+	Rounds  int
 	Setup   Setup
 	Groups  []GroupResult
 }

@@ -18,6 +18,7 @@ type Session struct {
 	Seed    int64
 	Scale   float64
 	Runs    int
+	Rounds  int
 	Data    string // the folder of generated files, which is kept between runs
 	Scratch string // a folder that is removed after the run, in memory where the system offers that
 	Server  string // the URL of Data, during a Remote workload
