@@ -13,11 +13,11 @@ import (
 
 	"github.com/inlay-go/inlay/internal/fault"
 	"github.com/inlay-go/inlay/internal/format"
+	"github.com/inlay-go/inlay/internal/scalar"
 	"github.com/inlay-go/inlay/internal/scan"
 	"github.com/inlay-go/inlay/internal/stream"
 	"github.com/inlay-go/inlay/internal/textin"
 	"github.com/inlay-go/inlay/internal/textin/csvin"
-	"github.com/inlay-go/inlay/internal/scalar"
 )
 
 func jsonInput() inputFormat {

@@ -18,7 +18,7 @@ import (
 )
 
 // tableOf writes each batch to a file, and opens their folder.
-func tableOf(t *testing.T, batches []arrow.RecordBatch, options ...dataset.Option) *dataset.Dataset {
+func tableOf(t *testing.T, batches []arrow.RecordBatch, options ...dataset.ReadOption) *dataset.Dataset {
 	t.Helper()
 	folder := t.TempDir()
 	for i, batch := range batches {
