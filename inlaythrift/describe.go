@@ -116,13 +116,22 @@ func (d *describer) field(owner reflect.Type, f reflect.StructField) (*node, err
 	if err != nil {
 		return nil, err
 	}
-	// The tag does not tell optional from default requiredness, but only the former has this method.
-	_, optional := reflect.PointerTo(owner).MethodByName("IsSet" + f.Name)
+	nullable := requiredness != "required" && nilIsUnset(owner, f)
 	for form := n; form != nil; form = form.Alternative {
 		form.Name, form.ID, form.Of.index, form.Of.required = name, new(int32(id)), f.Index[0], requiredness == "required"
-		form.Nullable = optional && !form.Of.required && canBeNil(f.Type.Kind())
+		form.Nullable = nullable
 	}
 	return n, nil
+}
+
+// nilIsUnset asks the field's IsSet method, since the tag tells neither that it is optional nor that it has a default.
+func nilIsUnset(owner reflect.Type, f reflect.StructField) bool {
+	method := reflect.New(owner).MethodByName("IsSet" + f.Name)
+	if !method.IsValid() || !canBeNil(f.Type.Kind()) {
+		return false
+	}
+	isSet, generated := reflect.TypeAssert[func() bool](method)
+	return generated && !isSet()
 }
 
 func canBeNil(kind reflect.Kind) bool {

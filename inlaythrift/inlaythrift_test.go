@@ -88,6 +88,15 @@ func TestFieldsThatAreNotReadKeepTheirDefaults(t *testing.T) {
 	equal(t, []*gen.Event{{Urgent: true, Hosts: map[int32]*gen.Host{1: {Port: 443}}}}, modeltest.Load(t, events, name, inlay.Select("hosts.key")))
 }
 
+func TestNilBinaryWithADefaultIsEmptyAsInThrift(t *testing.T) {
+	greetings := testkit.Must(inlaythrift.New(gen.NewGreeting))
+	viaThrift := gen.NewGreeting()
+	encoded := testkit.Must(thrift.NewTSerializer().Write(t.Context(), &gen.Greeting{}))
+	testkit.Check(t, thrift.NewTDeserializer().Read(t.Context(), viaThrift, encoded))
+	name := modeltest.Store(t, greetings, &gen.Greeting{}, gen.NewGreeting())
+	equal(t, []*gen.Greeting{viaThrift, gen.NewGreeting()}, modeltest.Load(t, greetings, name))
+}
+
 func TestStructsThatCannotBeStored(t *testing.T) {
 	for words, event := range map[string]*gen.Event{
 		"row 0: a value is required":                 nil,

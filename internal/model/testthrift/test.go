@@ -1211,3 +1211,124 @@ func (p *Event) String() string {
 	}
 	return fmt.Sprintf("Event(%+v)", *p)
 }
+
+// Attributes:
+//   - Banner
+type Greeting struct {
+	Banner []byte `thrift:"banner,1" db:"banner" json:"banner"`
+}
+
+func NewGreeting() *Greeting {
+	return &Greeting{
+		Banner: []byte("hello"),
+	}
+}
+
+var Greeting_Banner_DEFAULT []byte = []byte("hello")
+
+func (p *Greeting) GetBanner() []byte {
+	return p.Banner
+}
+func (p *Greeting) IsSetBanner() bool {
+	return !bytes.Equal(p.Banner, Greeting_Banner_DEFAULT)
+}
+
+func (p *Greeting) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Greeting) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Banner = v
+	}
+	return nil
+}
+
+func (p *Greeting) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Greeting"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Greeting) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetBanner() {
+		if err := oprot.WriteFieldBegin(ctx, "banner", thrift.STRING, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:banner: ", p), err)
+		}
+		if err := oprot.WriteBinary(ctx, p.Banner); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.banner (1) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:banner: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Greeting) Equals(other *Greeting) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if bytes.Compare(p.Banner, other.Banner) != 0 {
+		return false
+	}
+	return true
+}
+
+func (p *Greeting) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Greeting(%+v)", *p)
+}

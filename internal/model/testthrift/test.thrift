@@ -26,3 +26,7 @@ struct Event {
   10: optional Threshold threshold
   20: optional Event cause
 }
+
+struct Greeting {
+  1: optional binary banner = "hello"
+}

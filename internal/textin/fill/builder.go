@@ -17,7 +17,8 @@ type Builder struct {
 	Field    *schema.Field
 	Children []*Builder
 
-	quick quick // beside the buffers, which are all else that the common cases use
+	// In the order in which the common cases use them.
+	quick quick
 	arraybuf.Column
 
 	leaf    *infer.Leaf
