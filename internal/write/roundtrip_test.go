@@ -48,9 +48,9 @@ func randomSlices(rng *rand.Rand, batch arrow.RecordBatch) (batches []arrow.Reco
 func TestRandomSchemasSurviveEveryEncoding(t *testing.T) {
 	for seed := range testkit.Rounds(400) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			rng := rand.New(rand.NewPCG(uint64(seed), 0))
+			rng := rand.New(rand.NewPCG(seed, 0))
 			s, options := testkit.RandomSchema(rng), randomOptions(rng)
-			if turn := seed % (len(engine.Encodings) + 1); turn < len(engine.Encodings) {
+			if turn := int(seed) % (len(engine.Encodings) + 1); turn < len(engine.Encodings) {
 				options = append(options, inlay.Encode(inlay.Encoding(engine.Encodings[turn])))
 			}
 			batches := randomSlices(rng, testkit.RandomBatch(rng, s, rng.IntN(300)))
@@ -143,7 +143,7 @@ func relayoutList(rng *rand.Rand, list *array.List, valid []byte) arrow.Array {
 
 func TestLayoutDoesNotChangeTheFile(t *testing.T) {
 	for seed := range testkit.Rounds(300) {
-		rng := rand.New(rand.NewPCG(uint64(seed), 1))
+		rng := rand.New(rand.NewPCG(seed, 1))
 		s := testkit.RandomSchema(rng)
 		batch, fields := testkit.RandomBatch(rng, s, 100), s.Fields()
 		columns := slices.Clone(batch.Columns())
