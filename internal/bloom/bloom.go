@@ -15,8 +15,8 @@ import (
 const (
 	// BlockSize is the bytes of a block, and so of the smallest filter.
 	BlockSize = 32
-	// MaxSize is the bytes of the largest filter that other readers accept.
-	MaxSize = 128 << 20
+	// maxSize is the bytes of the largest filter that other readers accept.
+	maxSize = 128 << 20
 )
 
 var salts = [8]uint32{0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31}
@@ -39,17 +39,17 @@ func Size(distinct int64, falsePositives float64) int {
 	if !(size > BlockSize) {
 		return BlockSize
 	}
-	return 1 << bits.Len(uint(min(math.Ceil(size), MaxSize))-1)
+	return 1 << bits.Len(uint(min(math.Ceil(size), maxSize))-1)
 }
 
-// BlockOffset returns where a hash's block lies in a filter of size bytes.
+// blockOffset returns where a hash's block lies in a filter of size bytes.
 // That block alone is a Filter which gives the same answer for the hash.
-func BlockOffset(hash uint64, size int) int {
+func blockOffset(hash uint64, size int) int {
 	return int(hash>>32*uint64(size/BlockSize)>>32) * BlockSize
 }
 
 func (f Filter) block(hash uint64) *[BlockSize]byte {
-	return (*[BlockSize]byte)(f[BlockOffset(hash, len(f)):])
+	return (*[BlockSize]byte)(f[blockOffset(hash, len(f)):])
 }
 
 // Insert adds a value by its hash.

@@ -58,9 +58,6 @@ func Open(chunk *format.ColumnChunk, fileSize int64, read func(offset, length in
 	return s, nil
 }
 
-// Size returns the bytes of the filter's blocks.
-func (s *Stored) Size() int { return s.size }
-
 // Whole returns all of the filter.
 func (s *Stored) Whole() (whole Filter, err error) {
 	if s.whole == nil {
@@ -77,7 +74,7 @@ func (s *Stored) ContainsAny(hashes []uint64) (bool, error) {
 		if s.whole != nil || len(hashes) >= s.size/readCost {
 			part, err = s.Whole()
 		} else {
-			part, err = s.read(s.offset+int64(BlockOffset(hash, s.size)), BlockSize)
+			part, err = s.read(s.offset+int64(blockOffset(hash, s.size)), BlockSize)
 		}
 		if err != nil || part.Contains(hash) {
 			return true, err

@@ -11,8 +11,8 @@ import (
 const (
 	// DefaultMaxDepth bounds a filter's nesting unless an option says otherwise.
 	DefaultMaxDepth = 200
-	// HardMaxDepth keeps every walk over a tree far from the end of its stack.
-	HardMaxDepth = 100_000
+	// hardMaxDepth keeps every walk over a tree far from the end of its stack.
+	hardMaxDepth = 100_000
 )
 
 // Tree is what filter.Expr converts to. The zero Tree is true.
@@ -133,7 +133,7 @@ func depthLimit(asked int) int {
 	if asked <= 0 {
 		return DefaultMaxDepth
 	}
-	return min(asked, HardMaxDepth)
+	return min(asked, hardMaxDepth)
 }
 
 func tooDeep(at Place, maxDepth int) error {

@@ -62,7 +62,7 @@ func TestLiterals(t *testing.T) {
 			"x.sku >= 2 and x.sku <= 41": "0", "x.sku is null": "4", "all(x, i -> i.sku = 42)": "1 2", "len(x) != 1": "0 2"}},
 	} {
 		for text, want := range c.filters {
-			rows := matches(t, parse(t, text), filter.SQL, batchOf(t, c.kind, c.values))
+			rows := matches(t, parse(t, text), filter.SQL, batchOf(c.kind, c.values))
 			if got := strings.Trim(fmt.Sprint(rows), "[]"); got != want {
 				t.Errorf("%s on %v keeps rows %q, want %q", text, c.kind, got, want)
 			}
@@ -72,7 +72,7 @@ func TestLiterals(t *testing.T) {
 
 func TestGoValues(t *testing.T) {
 	x := filter.Col("x")
-	quiet := batchOfArray(array.MakeFromData(leafColumn("x", false, floatPools[2]).build([]any{floatPools[2].nans[1]})))
+	quiet := testkit.OneColumn("x", array.MakeFromData(leafColumn("x", false, floatPools[2]).build([]any{floatPools[2].nans[1]})))
 	for _, c := range []struct {
 		filter filter.Expr
 		order  filter.Order
@@ -82,9 +82,9 @@ func TestGoValues(t *testing.T) {
 		{filter.Eq(x, math.NaN()), filter.SQL, quiet, []int64{0}},
 		{filter.Eq(x, math.NaN()), filter.Total, quiet, nil},
 		{parse(t, "x = nan"), filter.Total, quiet, []int64{0}},
-		{filter.Eq(x, 0.1), filter.SQL, batchOf(t, &arrow.Decimal128Type{Precision: 3, Scale: 2}, `["0.10"]`), []int64{0}},
-		{filter.Eq(x, float64(1<<62)), filter.SQL, batchOf(t, arrow.PrimitiveTypes.Int64, `[4611686018427387904]`), []int64{0}},
-		{filter.Gt(x, time.Time{}), filter.SQL, batchOf(t, arrow.FixedWidthTypes.Timestamp_ns, `[0]`), []int64{0}},
+		{filter.Eq(x, 0.1), filter.SQL, batchOf(&arrow.Decimal128Type{Precision: 3, Scale: 2}, `["0.10"]`), []int64{0}},
+		{filter.Eq(x, float64(1<<62)), filter.SQL, batchOf(arrow.PrimitiveTypes.Int64, `[4611686018427387904]`), []int64{0}},
+		{filter.Gt(x, time.Time{}), filter.SQL, batchOf(arrow.FixedWidthTypes.Timestamp_ns, `[0]`), []int64{0}},
 	} {
 		if got := matches(t, c.filter, c.order, c.batch); !slices.Equal(got, c.want) {
 			t.Errorf("%v under %v keeps %v", c.filter, c.order, got)
@@ -177,7 +177,7 @@ func TestMisusedBuilders(t *testing.T) {
 }
 
 func TestExcludes(t *testing.T) {
-	constants := map[string]arrow.Array{"year": batchOf(t, int32s, `[2024]`).Column(0), "city": batchOf(t, textType, `[null]`).Column(0)}
+	constants := map[string]arrow.Array{"year": batchOf(int32s, `[2024]`).Column(0), "city": batchOf(textType, `[null]`).Column(0)}
 	for text, want := range map[string]bool{
 		"year = 2023": true, "year = 2024": false, "year = 2023 or n > 1": false, "year < 2024 and n > 1": true,
 		"not (year = 2024 and n > 1)": false, "not (year = 2024 or n > 1)": true, "city != 'a'": true, "city is null": false,

@@ -10,6 +10,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 // A column is a field of a random schema. Its values are nil, a *sample,
@@ -19,8 +21,6 @@ type column struct {
 	pool     *pool
 	children []*column
 }
-
-func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
 
 func leafColumn(name string, nullable bool, p *pool) *column {
 	return &column{Field: arrow.Field{Name: name, Nullable: nullable, Type: p.kind}, pool: p}
@@ -42,23 +42,23 @@ func randomColumns(rng *rand.Rand, count, depth int) (columns []*column) {
 }
 
 func randomColumn(rng *rand.Rand, name string, depth int) *column {
-	c := leafColumn(name, rng.IntN(4) > 0, pick(rng, pick(rng, floatPools, otherPools)...))
+	c := leafColumn(name, rng.IntN(4) > 0, testkit.Pick(rng, testkit.Pick(rng, floatPools, otherPools)...))
 	switch form := rng.IntN(10); {
 	case depth == 0 || form < 4:
 		if arrow.IsBaseBinary(c.Type.ID()) && rng.IntN(3) == 0 {
-			index := pick(rng, arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Uint8, arrow.PrimitiveTypes.Int64)
+			index := testkit.Pick(rng, arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Uint8, arrow.PrimitiveTypes.Int64)
 			c.Type = &arrow.DictionaryType{IndexType: index, ValueType: c.Type}
 		}
 	case form == 4:
 		return structColumn(name, c.Nullable, randomColumns(rng, 1+rng.IntN(2), depth-1)...)
 	case form < 7:
-		key, value := leafColumn("key", false, pick(rng, keyPools...)), randomColumn(rng, "value", depth-1)
+		key, value := leafColumn("key", false, testkit.Pick(rng, keyPools...)), randomColumn(rng, "value", depth-1)
 		c.Type, c.pool, c.children = arrow.MapOfFields(key.Field, value.Field), nil, []*column{structColumn("entries", false, key, value)}
 	default:
 		element := randomColumn(rng, "element", depth-1)
 		plain := arrow.ListOfField(element.Field)
 		c.pool, c.children = nil, []*column{element}
-		c.Type = pick[arrow.DataType](rng, plain, plain, plain, plain, arrow.LargeListOfField(element.Field),
+		c.Type = testkit.Pick[arrow.DataType](rng, plain, plain, plain, plain, arrow.LargeListOfField(element.Field),
 			arrow.ListViewOfField(element.Field), arrow.LargeListViewOfField(element.Field), arrow.FixedSizeListOfField(2, element.Field))
 	}
 	return c
@@ -72,14 +72,14 @@ func stretches[T any](rng *rand.Rand, usual, odd []T) func() T {
 	return func() T {
 		if left--; left < 0 {
 			start := rng.IntN(len(usual))
-			left, few = pick(rng, 15, 40, 40, 100, 250), slices.Repeat(usual[start:min(len(usual), start+pick(rng, 1, 1, 2, 3))], 4)
+			left, few = testkit.Pick(rng, 15, 40, 40, 100, 250), slices.Repeat(usual[start:min(len(usual), start+testkit.Pick(rng, 1, 1, 2, 3))], 4)
 			if form := rng.IntN(8); len(odd) > 0 && form < 3 {
-				few = append(few, pick(rng, odd...))
+				few = append(few, testkit.Pick(rng, odd...))
 			} else if len(odd) > 0 && form == 3 {
-				few = []T{pick(rng, odd...), pick(rng, odd...)}[rng.IntN(2):]
+				few = []T{testkit.Pick(rng, odd...), testkit.Pick(rng, odd...)}[rng.IntN(2):]
 			}
 		}
-		return pick(rng, few...)
+		return testkit.Pick(rng, few...)
 	}
 }
 

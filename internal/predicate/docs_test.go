@@ -45,7 +45,7 @@ func TestTheDocumentedFloatOrdersAreRight(t *testing.T) {
 	nan, names := math.Float64frombits(0x7ff8<<48), []string{"-nan", "-0.0", "0.0", "3.0", "nan"}
 	values := array.NewFloat64Builder(memory.DefaultAllocator)
 	values.AppendValues([]float64{math.Copysign(nan, -1), math.Copysign(0, -1), 0, 3, nan}, nil)
-	batch := batchOfArray(values.NewArray())
+	batch := testkit.OneColumn("x", values.NewArray())
 	for _, row := range documented(t, "\\| `((?:not \\()?x .*)` \\|(.*)\\|(.*)\\|(.*)\\|$") {
 		for order, cell := range row[2:] {
 			var kept []string

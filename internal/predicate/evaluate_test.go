@@ -17,6 +17,7 @@ import (
 	"github.com/inlay-go/inlay/internal/expr"
 	"github.com/inlay-go/inlay/internal/kernel"
 	"github.com/inlay-go/inlay/internal/predicate"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 func parse(t testing.TB, text string) filter.Expr {
@@ -48,31 +49,12 @@ func matches(t testing.TB, e filter.Expr, order filter.Order, batch arrow.Record
 	return rows
 }
 
-// batchOf returns a batch with one column, x.
-func batchOf(t testing.TB, kind arrow.DataType, json string) arrow.RecordBatch {
-	t.Helper()
-	values, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(json))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return batchOfArray(values)
-}
-
-func batchOfArray(values arrow.Array) arrow.RecordBatch {
-	fields := []arrow.Field{{Name: "x", Type: values.DataType(), Nullable: true}}
-	return array.NewRecordBatch(arrow.NewSchema(fields, nil), []arrow.Array{values}, int64(values.Len()))
-}
-
-// rounds scales a property test.
-func rounds(n int) uint64 {
-	if testing.Short() {
-		return uint64(n / 8)
-	}
-	return uint64(n)
+func batchOf(kind arrow.DataType, json string) arrow.RecordBatch {
+	return testkit.OneColumn("x", testkit.Array(kind, json))
 }
 
 func TestEvaluatorAgreesWithReference(t *testing.T) {
-	for seed := range rounds(100) {
+	for seed := range testkit.Rounds(100) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		data := randomTable(rng, 300)
 		for range 30 {
@@ -111,14 +93,14 @@ func TestLongLists(t *testing.T) {
 			var values, list []string
 			for i := range 3000 {
 				if values = append(values, draw()); i < min(int(spread), 400) {
-					list = append(list, pick(rng, draw(), values[i]))
+					list = append(list, testkit.Pick(rng, draw(), values[i]))
 				}
 			}
 			json, items := strings.Join(values, ","), strings.Join(list, ",")
 			if kind.ID() == arrow.STRING_VIEW {
 				json, items = `"`+strings.Join(values, `","`)+`"`, "'"+strings.Join(list, "','")+"'"
 			}
-			batch := batchOf(t, kind, "["+json+"]")
+			batch := batchOf(kind, "["+json+"]")
 			for _, not := range []string{"", "not"} {
 				var want []int64
 				for i, value := range values {
@@ -138,7 +120,7 @@ func TestLikeAgreesWithRegexp(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	draw := func(pieces ...string) (text string) {
 		for range rng.IntN(7) {
-			text += pick(rng, pieces...)
+			text += testkit.Pick(rng, pieces...)
 		}
 		return text
 	}
@@ -147,7 +129,7 @@ func TestLikeAgreesWithRegexp(t *testing.T) {
 		builder.Append(draw("a", "a", "b", "é", "😀😀", "%"))
 	}
 	texts := builder.NewStringViewArray()
-	for range rounds(1500) {
+	for range testkit.Rounds(1500) {
 		pattern := draw("a", "a", "b", "é", "%", "%", "_", "_", `\%`)
 		same := regexp.MustCompile("^" + strings.NewReplacer(`\%`, "%", "%", ".*", "_", ".").Replace(pattern) + "$")
 		var want []int64
@@ -156,7 +138,7 @@ func TestLikeAgreesWithRegexp(t *testing.T) {
 				want = append(want, int64(i))
 			}
 		}
-		if got := matches(t, filter.Like(filter.Col("x"), pattern), filter.SQL, batchOfArray(texts)); !slices.Equal(got, want) {
+		if got := matches(t, filter.Like(filter.Col("x"), pattern), filter.SQL, testkit.OneColumn("x", texts)); !slices.Equal(got, want) {
 			t.Fatalf("like '%s': got %v, want %v", pattern, got, want)
 		}
 	}

@@ -37,7 +37,7 @@ var sales = sync.OnceValue(func() arrow.RecordBatch {
 		b.Field(0).(*array.Int64Builder).Append(id)
 		b.Field(1).(*array.Int64Builder).Append(2 * rng.Int64N(math.MaxInt32))
 		b.Field(2).(*array.Float64Builder).Append(float64(id / 100))
-		b.Field(3).(*array.StringBuilder).Append(pick(rng, "blue", "red"))
+		b.Field(3).(*array.StringBuilder).Append(testkit.Pick(rng, "blue", "red"))
 		keys, box, attrs := b.Field(4).(*array.ListBuilder), b.Field(5).(*array.StructBuilder), b.Field(6).(*array.MapBuilder)
 		if keys.Append(id != 777); id != 777 && id != 30_000 {
 			keys.ValueBuilder().(*array.Int64Builder).AppendValues([]int64{2 * id, 2*id + 1}, []bool{true, id != 12_345})

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/inlay-go/inlay/filter"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 // truth is ordered so that "and" is min, "or" is max and "not" is minus.
@@ -125,7 +126,7 @@ func (a author) fieldClause(c *column, path string) condition {
 }
 
 func (a author) lookupClause(entry *column, path string) condition {
-	key := pick(a.Rand, entry.children[0].pool.literals[:5]...)
+	key := testkit.Pick(a.Rand, entry.children[0].pool.literals[:5]...)
 	inner := a.clause(entry.children[1], path+"["+key.literal+"]")
 	return condition{inner.text, func(v any) truth {
 		var found any
@@ -157,7 +158,7 @@ func (a author) holds(value *sample, operator string, literal *sample) bool {
 }
 
 func (a author) leafTest(p *pool) (string, func(*sample) truth) {
-	one, two := pick(a.Rand, p.literals...), pick(a.Rand, p.literals...)
+	one, two := testkit.Pick(a.Rand, p.literals...), testkit.Pick(a.Rand, p.literals...)
 	not, sign := a.maybeNot()
 	_, isNumber := one.value.(*big.Rat)
 	switch form := a.IntN(12); {
@@ -172,22 +173,22 @@ func (a author) leafTest(p *pool) (string, func(*sample) truth) {
 	case form == 5 || form == 6:
 		var list []*sample
 		var texts []string
-		for range pick(a.Rand, 1, 2, 2, 4, 20) {
-			list = append(list, pick(a.Rand, p.literals...))
+		for range testkit.Pick(a.Rand, 1, 2, 2, 4, 20) {
+			list = append(list, testkit.Pick(a.Rand, p.literals...))
 			texts = append(texts, list[len(list)-1].literal)
 		}
 		return not + "in (" + strings.Join(texts, ", ") + ")", func(v *sample) truth {
 			return sign * truthOf(slices.ContainsFunc(list, func(item *sample) bool { return a.holds(v, "=", item) }))
 		}
 	}
-	operator := pick(a.Rand, "=", "=", "!=", "<", "<=", ">", ">=")
+	operator := testkit.Pick(a.Rand, "=", "=", "!=", "<", "<=", ">", ">=")
 	return operator + " " + one.literal, func(v *sample) truth { return truthOf(a.holds(v, operator, one)) }
 }
 
 func (a author) pattern() (like string, same *regexp.Regexp) {
 	expression := "(?s)^"
 	for range a.IntN(5) {
-		piece := pick(a.Rand, "%", "%", "%", "_", "_", "a", "abcd", "b", "c", "据", `\_`, `\%`)
+		piece := testkit.Pick(a.Rand, "%", "%", "%", "_", "_", "a", "abcd", "b", "c", "据", `\_`, `\%`)
 		like += piece
 		expression += strings.NewReplacer(`\_`, "_", `\%`, "%", "%", ".*", "_", ".").Replace(piece)
 	}
@@ -196,7 +197,7 @@ func (a author) pattern() (like string, same *regexp.Regexp) {
 
 // randomFilter returns a filter over a table, and the numbers of the rows that it keeps.
 func randomFilter(rng *rand.Rand, t *table) (text string, order filter.Order, want []int64) {
-	order = pick(rng, filter.SQL, filter.IEEE, filter.Total)
+	order = testkit.Pick(rng, filter.SQL, filter.IEEE, filter.Total)
 	c := author{rng, order}.filter(t.root, "", 2)
 	for i, row := range t.rows {
 		if c.of(row) == yes {

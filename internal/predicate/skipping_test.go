@@ -61,9 +61,9 @@ func writeLegacyFloats(rng *rand.Rand, c *claims) {
 	width := c.column.Node.Width()
 	floats := floatPools[width/4]
 	c.eachBounds(func(least, greatest *[]byte, nans int64) {
-		if nan := pick(rng, floats.nans...).raw; nans > 0 {
-			*pick(rng, least, greatest, new([]byte)) = nan
-			*pick(rng, least, greatest, new([]byte)) = nan
+		if nan := testkit.Pick(rng, floats.nans...).raw; nans > 0 {
+			*testkit.Pick(rng, least, greatest, new([]byte)) = nan
+			*testkit.Pick(rng, least, greatest, new([]byte)) = nan
 		}
 		if stats.IsZero(*least) {
 			*least = stats.Zero(width, false)
@@ -122,9 +122,9 @@ func writeAsPolars(rng *rand.Rand, c *claims) {
 }
 
 func (d dialect) write(t *testing.T, rng *rand.Rand, data *table) []byte {
-	options := []inlay.WriteOption{inlay.RowGroupSize(pick[int64](rng, 30, 60, 150), 0), inlay.PageSize(pick(rng, 4, 10, 25), 0),
-		inlay.Compression(inlay.Uncompressed), inlay.BloomFilter(pick(rng, 0, 0.01, 0.01)),
-		pick(rng, nil, inlay.Encode(inlay.Plain), inlay.Encode(inlay.RLEDictionary)), pick(rng, nil, inlay.DataPageV2())}
+	options := []inlay.WriteOption{inlay.RowGroupSize(testkit.Pick[int64](rng, 30, 60, 150), 0), inlay.PageSize(testkit.Pick(rng, 4, 10, 25), 0),
+		inlay.Compression(inlay.Uncompressed), inlay.BloomFilter(testkit.Pick(rng, 0, 0.01, 0.01)),
+		testkit.Pick(rng, nil, inlay.Encode(inlay.Plain), inlay.Encode(inlay.RLEDictionary)), testkit.Pick(rng, nil, inlay.DataPageV2())}
 	if d.edit == nil {
 		return write(t, data.batch, options...)
 	}
@@ -138,7 +138,7 @@ func TestSkippingNeverChangesTheRows(t *testing.T) {
 	for number, d := range dialects {
 		t.Run(d.name, func(t *testing.T) {
 			t.Parallel()
-			for seed := uint64(0); seed < rounds(16) && !failed(); seed++ {
+			for seed := uint64(0); seed < testkit.Rounds(16) && !failed(); seed++ {
 				rng := rand.New(rand.NewPCG(seed, uint64(number)))
 				data := randomTable(rng, 450)
 				file, rows := open(t, d.write(t, rng, data)), testkit.Rows(data.batch)
@@ -170,7 +170,7 @@ func disagreement(t *testing.T, rng *rand.Rand, round int, file *inlay.File, row
 		}
 	case 6:
 		start, end, limit, mask := rng.Int64N(200), 200+rng.Int64N(250), rng.IntN(60), array.NewBooleanBuilder(memory.DefaultAllocator)
-		chosen, offset := []any{}, pick(rng, 0, rng.IntN(40))
+		chosen, offset := []any{}, testkit.Pick(rng, 0, rng.IntN(40))
 		for row := range int64(len(rows)) {
 			mask.Append(row%50 > 5 && rng.IntN(4) > 0)
 			if mask.Value(int(row)) && start <= row && row < end && len(chosen) < offset+limit && slices.Contains(want, row) {

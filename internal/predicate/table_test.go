@@ -16,11 +16,11 @@ import (
 func TestAFileWithinATable(t *testing.T) {
 	element := func(fields ...arrow.Field) arrow.DataType { return arrow.ListOf(arrow.StructOf(fields...)) }
 	narrow, wide := arrow.Field{Name: "f", Type: arrow.PrimitiveTypes.Float32}, arrow.Field{Name: "f", Type: float64s}
-	data := write(t, batchOf(t, element(narrow), `[[{"f": 0.1}], [{"f": 0.5}], [{"f": "NaN"}], [], null]`))
+	data := write(t, batchOf(element(narrow), `[[{"f": 0.1}], [{"f": 0.5}], [{"f": "NaN"}], [], null]`))
 	table := &predicate.Table{
 		Schema: arrow.NewSchema([]arrow.Field{{Name: "x", Type: element(arrow.Field{Name: "later", Type: int32s}, wide)},
 			{Name: "items", Type: itemsType}, {Name: "attrs", Type: arrow.MapOf(textType, textType)}, {Name: "year", Type: int32s}}, nil),
-		Constants: map[string]arrow.Array{"year": batchOf(t, int32s, `[2024]`).Column(0)},
+		Constants: map[string]arrow.Array{"year": batchOf(int32s, `[2024]`).Column(0)},
 	}
 	for text, want := range map[string]int64{
 		"x.f = 0.1": 0, "x.f = 0.10000000149011612": 1, "x.f > 0.1": 3, "x.f <= 0.1": 0, "x.f != 0.5": 2, "x.f is nan": 1, "x.f < 1e300": 2,
@@ -46,7 +46,7 @@ func TestLiteralsTakeTheTablesType(t *testing.T) {
 		{arrow.FixedWidthTypes.Duration_ms, arrow.FixedWidthTypes.Duration_us, filter.SQL, "x = 2000 or x = '100ms'", 2},
 	} {
 		table := &predicate.Table{Schema: arrow.NewSchema([]arrow.Field{{Name: "x", Type: c.declared}}, nil)}
-		checkCount(t, write(t, batchOf(t, c.stored, `[-1, 0, 2, 100]`)), table, c.text, c.order, c.want)
+		checkCount(t, write(t, batchOf(c.stored, `[-1, 0, 2, 100]`)), table, c.text, c.order, c.want)
 	}
 }
 

@@ -18,15 +18,10 @@ import (
 
 	"github.com/inlay-go/inlay/internal/faulty"
 	"github.com/inlay-go/inlay/internal/source"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 var hasty = Policy{Retries: 3, Backoff: time.Millisecond, Stall: time.Minute}
-
-func noise(size int) []byte {
-	b := make([]byte, size)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(b)
-	return b
-}
 
 // server serves one object, whose version the test can change.
 type server struct {
@@ -66,7 +61,7 @@ func wantRead(t *testing.T, r io.ReaderAt, content []byte, offset, length int64)
 
 func TestOneRequestFetchesTheTail(t *testing.T) {
 	for _, size := range []int64{0, 1, 1000, tailSize, 3 * tailSize} {
-		content := noise(int(size))
+		content := testkit.Noise(int(size), 0)
 		s := serve(t, content, `"%d"`)
 		object := s.open(t, hasty)
 		wantRead(t, object, content, max(size-tailSize, 0), min(size, tailSize))
@@ -102,7 +97,7 @@ func TestOddAndFailingServers(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			content := noise(1 << 20)
+			content := testkit.Noise(1<<20, 0)
 			s := serve(t, content, `"%d"`)
 			s.Inject(fault)
 			object := s.open(t, Policy{Retries: 8, Backoff: time.Millisecond, Stall: 300 * time.Millisecond})
@@ -112,7 +107,7 @@ func TestOddAndFailingServers(t *testing.T) {
 }
 
 func TestAServerWithoutRangesIsAskedOnce(t *testing.T) {
-	content := noise(1 << 20)
+	content := testkit.Noise(1<<20, 0)
 	s := faulty.New(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(content) }))
 	defer s.Close()
 	object := (&server{Proxy: s}).open(t, hasty)
@@ -151,7 +146,7 @@ func TestRetryAfterIsHonouredUntilCancelled(t *testing.T) {
 }
 
 func TestACutBodyResumes(t *testing.T) {
-	content := noise(1 << 20)
+	content := testkit.Noise(1<<20, 0)
 	s := serve(t, content, `"%d"`)
 	object := s.open(t, hasty)
 	s.Inject(faulty.First(1, faulty.Cut))
@@ -171,7 +166,7 @@ func TestAReplacedObjectIsAnError(t *testing.T) {
 		"only a date":      {},
 		"If-Match ignored": {`"%d"`, faulty.Without("If-Match")},
 	} {
-		content := noise(1 << 20)
+		content := testkit.Noise(1<<20, 0)
 		s := serve(t, content, c.etag)
 		s.Inject(c.fault)
 		object := s.open(t, hasty)
@@ -214,7 +209,7 @@ func TestMessagesHoldNoSecrets(t *testing.T) {
 }
 
 func TestSmallReadsShareRequests(t *testing.T) {
-	content := noise(1 << 20)
+	content := testkit.Noise(1<<20, 0)
 	s := serve(t, content, `"%d"`)
 	object := s.open(t, hasty)
 	s.Inject(nil)
@@ -260,7 +255,7 @@ func TestRequestsCoverWhatIsWantedWithLittleWaste(t *testing.T) {
 
 func TestPlansServeAnyRead(t *testing.T) {
 	const size = 10 << 20
-	content, rng := noise(size), rand.New(rand.NewPCG(2, 2))
+	content, rng := testkit.Noise(size, 0), rand.New(rand.NewPCG(2, 2))
 	object := serve(t, content, `"%d"`).open(t, hasty)
 	for range 10 {
 		ranges := randomRanges(rng, size)
@@ -273,7 +268,7 @@ func TestPlansServeAnyRead(t *testing.T) {
 }
 
 func TestAPlanMergesAndFetchesConcurrently(t *testing.T) {
-	content := noise(4 << 20)
+	content := testkit.Noise(4<<20, 0)
 	s := serve(t, content, `"%d"`)
 	object := s.open(t, hasty)
 	var arrived sync.WaitGroup
@@ -314,7 +309,7 @@ func TestAPlanHoldsBoundedMemory(t *testing.T) {
 }
 
 func TestClosingAPlanStopsItsRequests(t *testing.T) {
-	s := serve(t, noise(1<<20), `"%d"`)
+	s := serve(t, testkit.Noise(1<<20, 0), `"%d"`)
 	object := s.open(t, hasty)
 	asked, left := make(chan struct{}), make(chan struct{})
 	s.Inject(func(_ http.ResponseWriter, r *http.Request, _ http.Handler) {

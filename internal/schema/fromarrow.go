@@ -176,7 +176,7 @@ func (n *Node) annotate(field arrow.Field) error {
 		n.FieldID = format.Opt[int32]{V: int32(id), Set: id != -1} // Arrow's libraries write -1 for none
 	}
 	if text, ok := field.Metadata.GetValue(AnnotationKey); ok {
-		logical, err := ParseAnnotation(text)
+		logical, err := parseAnnotation(text)
 		if err != nil {
 			return fmt.Errorf("%s: %w", AnnotationKey, err)
 		}

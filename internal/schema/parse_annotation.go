@@ -14,8 +14,8 @@ var convertedNames = []string{"UTF8", "", "MAP_KEY_VALUE", "", "", "", "", "TIME
 	"TIMESTAMP_MILLIS", "TIMESTAMP_MICROS", "UINT_8", "UINT_16", "UINT_32", "UINT_64",
 	"INT_8", "INT_16", "INT_32", "INT_64"}
 
-// ParseAnnotation is the inverse of Annotation.
-func ParseAnnotation(text string) (format.Logical, error) {
+// parseAnnotation is the inverse of Annotation.
+func parseAnnotation(text string) (format.Logical, error) {
 	p := newParser(text)
 	logical := p.annotation()
 	if p.token != "" {

@@ -40,7 +40,7 @@ type Summary struct {
 
 	Values, Nulls, NaNs int64    // Values counts NaNs too; Nulls counts every entry without a value
 	Extremes            Extremes // without NaNs; floats by total order
-	NaNExtremes         Extremes
+	nanExtremes         Extremes
 	UnencodedBytes      int64 // of byte arrays
 
 	RepHistogram, DefHistogram []int64 // by level, up to the column's maximum
@@ -163,7 +163,7 @@ func addWords[T int16 | int32 | int64](s *Summary, values []T, width int) {
 	}
 	s.NaNs += int64(len(values) - numbers)
 	least, greatest = kernel.MinMax(parted[numbers:], ranking)
-	if include(&s.NaNExtremes, least, greatest); numbers > 0 {
+	if include(&s.nanExtremes, least, greatest); numbers > 0 {
 		least, greatest = kernel.MinMax(parted[:numbers], ranking)
 		include(&s.Extremes, least, greatest)
 	}
@@ -176,7 +176,7 @@ func (s *Summary) Merge(other *Summary) {
 	s.NaNs += other.NaNs
 	s.UnencodedBytes += other.UnencodedBytes
 	s.Extremes.merge(s.Order, other.Extremes)
-	s.NaNExtremes.merge(s.Order, other.NaNExtremes)
+	s.nanExtremes.merge(s.Order, other.nanExtremes)
 	for level, count := range other.RepHistogram {
 		s.RepHistogram[level] += count
 	}

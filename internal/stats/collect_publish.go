@@ -47,7 +47,7 @@ func (p Publisher) bounds(s *Summary) (b published, ok bool) {
 		return b, false
 	case order != Float:
 	case p.TotalOrder && !extremes.Set:
-		extremes = s.NaNExtremes
+		extremes = s.nanExtremes
 	case p.TotalOrder:
 	case s.NaNs > 0 || !extremes.Set:
 		return b, false // readers that ignore nan_count would skip the NaNs

@@ -41,7 +41,7 @@ func TestSummaryAgreesWithComparingEachValue(t *testing.T) {
 				offsets = append(offsets, uint32(len(data)))
 				if want.Order == Float && IsNaN(value) {
 					nans++
-					want.NaNExtremes.Include(Float, value)
+					want.nanExtremes.Include(Float, value)
 				} else {
 					want.Extremes.Include(want.Order, value)
 				}
@@ -54,7 +54,7 @@ func TestSummaryAgreesWithComparingEachValue(t *testing.T) {
 			same := func(a, b Extremes) bool {
 				return a.Set == b.Set && bytes.Equal(a.Min, b.Min) && bytes.Equal(a.Max, b.Max)
 			}
-			if got.NaNs != nans || !same(got.Extremes, want.Extremes) || !same(got.NaNExtremes, want.NaNExtremes) {
+			if got.NaNs != nans || !same(got.Extremes, want.Extremes) || !same(got.nanExtremes, want.nanExtremes) {
 				t.Fatalf("%s of %x: got %+v, want %+v and %d NaNs", declaration, data, got, want, nans)
 			}
 		}

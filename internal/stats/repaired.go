@@ -18,9 +18,9 @@ func MarkRepaired(footer *format.FileMetaData, by string) {
 		format.KeyValue{Key: RepairedKey, Value: format.Some(by + markSuffix(footer))})
 }
 
-// Repaired reports whether the statistics are a repairer's, whatever created_by says. Tools copy
+// isRepaired reports whether the statistics are a repairer's, whatever created_by says. Tools copy
 // user metadata into files of their own, so the mark holds only for the footer that it was made for.
-func Repaired(footer *format.FileMetaData) bool {
+func isRepaired(footer *format.FileMetaData) bool {
 	at := slices.IndexFunc(footer.KeyValues, isRepairMark)
 	return at >= 0 && strings.HasSuffix(footer.KeyValues[at].Value.V, markSuffix(footer))
 }

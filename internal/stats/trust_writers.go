@@ -33,7 +33,7 @@ var versionPattern = regexp.MustCompile(`^(\S+) version (\d+)(?:\.(\d+))?`)
 // WriterOf recognises a file's writer by created_by. A repaired file has none of its first writer's faults.
 func WriterOf(footer *format.FileMetaData) *Writer {
 	w, by := &Writer{orders: footer.ColumnOrders}, strings.ToLower(footer.CreatedBy)
-	if Repaired(footer) {
+	if isRepaired(footer) {
 		return w
 	}
 	name, _, _ := strings.Cut(by, " ")

@@ -59,8 +59,8 @@ func IsURL(name string) bool { return remote.Scheme(name) != "" }
 // named puts a file's name before an error.
 func named(err error, name string) error { return fault.InFile(err, remote.Redact(name)) }
 
-// ParseKey splits an s3:// URL. Its key is taken as it is, without decoding.
-func ParseKey(name string) (Key, error) {
+// parseKey splits an s3:// URL. Its key is taken as it is, without decoding.
+func parseKey(name string) (Key, error) {
 	if scheme := remote.Scheme(name); scheme != "s3" {
 		return Key{}, fault.Unsupported("%s:// is not http://, https:// or s3://", scheme)
 	}
@@ -75,7 +75,7 @@ func ParseKey(name string) (Key, error) {
 }
 
 func (a *Access) service(ctx context.Context, name string) (Service, Key, error) {
-	key, err := ParseKey(name)
+	key, err := parseKey(name)
 	if err != nil {
 		return nil, key, err
 	}

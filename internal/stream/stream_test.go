@@ -12,7 +12,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/inlay-go/inlay/filter"
 	"github.com/inlay-go/inlay/internal/expr"
@@ -42,18 +41,6 @@ func sourceOf(t *testing.T, batches ...arrow.RecordBatch) Source {
 	return source
 }
 
-func batchOf(t testing.TB, rows string, fields ...arrow.Field) arrow.RecordBatch {
-	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, nil), strings.NewReader(rows))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return batch
-}
-
-func field(name string, kind arrow.DataType) arrow.Field {
-	return arrow.Field{Name: name, Type: kind, Nullable: true}
-}
-
 func rowsOf(t *testing.T, source Source, options *scan.Options) (rows []any, err error) {
 	for batch, err := range (Table{source}).Scan(t.Context(), options) {
 		if err != nil {
@@ -70,7 +57,7 @@ func rowsOf(t *testing.T, source Source, options *scan.Options) (rows []any, err
 func TestScanAgreesWithTestingEachRow(t *testing.T) {
 	for seed := range uint64(150) {
 		rng := rand.New(rand.NewPCG(seed, 0))
-		fields := append(testkit.RandomSchema(rng).Fields(), field("chosen", arrow.FixedWidthTypes.Boolean))
+		fields := append(testkit.RandomSchema(rng).Fields(), testkit.Field("chosen", arrow.FixedWidthTypes.Boolean))
 		rows := arrow.NewSchema(fields, nil)
 		batches := []arrow.RecordBatch{testkit.RandomBatch(rng, rows, 70), testkit.RandomBatch(rng, rows, 0), testkit.RandomBatch(rng, rows, 30)}
 		options := &scan.Options{Offset: rng.Int64N(2) * rng.Int64N(80), BatchSize: rng.IntN(20),
@@ -106,13 +93,13 @@ func TestScanAgreesWithTestingEachRow(t *testing.T) {
 }
 
 var (
-	a = field("a", arrow.PrimitiveTypes.Int32)
-	b = field("b", arrow.BinaryTypes.String)
+	a = testkit.Field("a", arrow.PrimitiveTypes.Int32)
+	b = testkit.Field("b", arrow.BinaryTypes.String)
 )
 
 func TestProjectionReachesIntoLists(t *testing.T) {
-	source := sourceOf(t, batchOf(t, `[{"a":1,"l":[{"a":2,"b":"x"},null]}]`, a, field("l", arrow.ListOf(arrow.StructOf(a, b)))))
-	want := batchOf(t, `[{"l":[{"b":"x"},null]}]`, field("l", arrow.ListOf(arrow.StructOf(b))))
+	source := sourceOf(t, testkit.Batch(`[{"a":1,"l":[{"a":2,"b":"x"},null]}]`, a, testkit.Field("l", arrow.ListOf(arrow.StructOf(a, b)))))
+	want := testkit.Batch(`[{"l":[{"b":"x"},null]}]`, testkit.Field("l", arrow.ListOf(arrow.StructOf(b))))
 	got, err := rowsOf(t, source, &scan.Options{Select: []string{"l.b"}})
 	if diff := testkit.Diff(testkit.Rows(want), got); diff != "" || err != nil {
 		t.Error(diff, err)
@@ -120,23 +107,23 @@ func TestProjectionReachesIntoLists(t *testing.T) {
 }
 
 func TestConcatUnitesByName(t *testing.T) {
-	wide := field("a", arrow.PrimitiveTypes.Int64)
-	source, err := Concat([]Part{{"one", sourceOf(t, batchOf(t, `[{"a":1}]`, a))}, {"two", sourceOf(t, batchOf(t, `[{"b":"x","a":2}]`, b, wide))}})
+	wide := testkit.Field("a", arrow.PrimitiveTypes.Int64)
+	source, err := Concat([]Part{{"one", sourceOf(t, testkit.Batch(`[{"a":1}]`, a))}, {"two", sourceOf(t, testkit.Batch(`[{"b":"x","a":2}]`, b, wide))}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	got, err := rowsOf(t, source, &scan.Options{})
-	if diff := testkit.Diff(testkit.Rows(batchOf(t, `[{"a":1},{"a":2,"b":"x"}]`, wide, b)), got); diff != "" || err != nil {
+	if diff := testkit.Diff(testkit.Rows(testkit.Batch(`[{"a":1},{"a":2,"b":"x"}]`, wide, b)), got); diff != "" || err != nil {
 		t.Error(diff, err)
 	}
-	_, err = Concat([]Part{{"one", sourceOf(t, batchOf(t, `[]`, a))}, {"two", sourceOf(t, batchOf(t, `[]`, field("a", b.Type)))}})
+	_, err = Concat([]Part{{"one", sourceOf(t, testkit.Batch(`[]`, a))}, {"two", sourceOf(t, testkit.Batch(`[]`, testkit.Field("a", b.Type)))}})
 	if err == nil || !strings.Contains(err.Error(), "in one") || !strings.Contains(err.Error(), "in two") {
 		t.Errorf("a conflict gives %v", err)
 	}
 }
 
 func TestAStreamCutInsideAMessageIsAnError(t *testing.T) {
-	whole := encoded(t, batchOf(t, `[{"a":1,"b":"x"}]`, a, b))
+	whole := encoded(t, testkit.Batch(`[{"a":1,"b":"x"}]`, a, b))
 	whole, accepted := whole[:len(whole)-8], 0 // the end marker is optional
 	for size := range len(whole) {
 		source, err := OpenArrowStream("cut", bytes.NewReader(whole[:size]))
@@ -155,7 +142,7 @@ func TestAStreamCutInsideAMessageIsAnError(t *testing.T) {
 }
 
 func TestInvalidTextIsRefused(t *testing.T) {
-	data := bytes.Replace(encoded(t, batchOf(t, `[{"b":"good"}]`, b)), []byte("good"), []byte("ba\xffd"), 1)
+	data := bytes.Replace(encoded(t, testkit.Batch(`[{"b":"good"}]`, b)), []byte("good"), []byte("ba\xffd"), 1)
 	source, err := OpenArrowStream("input", bytes.NewReader(data))
 	if err != nil {
 		t.Fatal(err)
@@ -167,10 +154,10 @@ func TestInvalidTextIsRefused(t *testing.T) {
 
 // samples returns a stream and a compressed file of the same rows.
 func samples(t testing.TB) (rows arrow.RecordBatch, stream, file []byte) {
-	coded := field("coded", &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: b.Type})
-	rows = batchOf(t, `[{"coded":"x","view":"longer than twelve bytes","l":[{"a":1,"b":"y"},{"b":"z"}],"u":[0,1],"runs":"r"},{"u":[1,"v"]}]`,
-		field("u", arrow.DenseUnionOf([]arrow.Field{a, b}, []arrow.UnionTypeCode{0, 1})), field("runs", arrow.RunEndEncodedOf(a.Type, b.Type)),
-		coded, field("view", arrow.BinaryTypes.StringView), field("nulls", arrow.ListOf(arrow.Null)), field("l", arrow.ListOf(arrow.StructOf(a, b))))
+	coded := testkit.Field("coded", &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: b.Type})
+	rows = testkit.Batch(`[{"coded":"x","view":"longer than twelve bytes","l":[{"a":1,"b":"y"},{"b":"z"}],"u":[0,1],"runs":"r"},{"u":[1,"v"]}]`,
+		testkit.Field("u", arrow.DenseUnionOf([]arrow.Field{a, b}, []arrow.UnionTypeCode{0, 1})), testkit.Field("runs", arrow.RunEndEncodedOf(a.Type, b.Type)),
+		coded, testkit.Field("view", arrow.BinaryTypes.StringView), testkit.Field("nulls", arrow.ListOf(arrow.Null)), testkit.Field("l", arrow.ListOf(arrow.StructOf(a, b))))
 	var out bytes.Buffer
 	w, err := ipc.NewFileWriter(&out, ipc.WithSchema(rows.Schema()), ipc.WithLZ4())
 	if err != nil || w.Write(rows) != nil || w.Close() != nil {

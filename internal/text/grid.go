@@ -87,9 +87,6 @@ func (g *Grid) clip(text string) string {
 // Err returns the first error in printing.
 func (g *Grid) Err() error { return g.err }
 
-// Hidden returns the most columns that any block had to leave out.
-func (g *Grid) Hidden() int { return g.hidden }
-
 // Flush prints the rows that wait, and the headings if they have not been printed.
 func (g *Grid) Flush() error {
 	if g.err != nil || len(g.headings) == 0 {

@@ -6,13 +6,15 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/mattn/go-runewidth"
+
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 func sampleTable(t *testing.T, style Style) string {
 	return printed(t, asTable(style), batchOf(
 		"id", arrayOf[int64](arrow.PrimitiveTypes.Int64, 1, 1234567890123456),
-		"name", parsed(t, arrow.BinaryTypes.String, `["東京都千代田区丸の内一丁目", "a\u001b[2J\n\u202eb"]`),
-		"tags", parsed(t, arrow.ListOf(arrow.BinaryTypes.Binary), `[["YQ==","/w=="], null]`)))
+		"name", testkit.Array(arrow.BinaryTypes.String, `["東京都千代田区丸の内一丁目", "a\u001b[2J\n\u202eb"]`),
+		"tags", testkit.Array(arrow.ListOf(arrow.BinaryTypes.Binary), `[["YQ==","/w=="], null]`)))
 }
 
 func TestTable(t *testing.T) {

@@ -19,13 +19,11 @@ type Look string
 
 // The looks.
 const (
-	Plain  Look = ""
-	Bold   Look = "1"
-	Dim    Look = "2"
-	Red    Look = "31"
-	Green  Look = "32"
-	Yellow Look = "33"
-	Cyan   Look = "36"
+	Plain Look = ""
+	Bold  Look = "1"
+	Dim   Look = "2"
+	Red   Look = "31"
+	Cyan  Look = "36"
 )
 
 // Paint gives s a look, if the style has color.

@@ -57,10 +57,10 @@ func (t *tableWriter) Write(batch arrow.RecordBatch) error {
 
 func (t *tableWriter) Close() error {
 	t.closed = true
-	if err := t.grid.Flush(); err != nil || t.grid.Hidden() == 0 {
+	if err := t.grid.Flush(); err != nil || t.grid.hidden == 0 {
 		return err
 	}
-	notice := fmt.Sprintf("no room for %s: see --columns and --format", Count(t.grid.Hidden(), "more column"))
+	notice := fmt.Sprintf("no room for %s: see --columns and --format", Count(t.grid.hidden, "more column"))
 	_, err := fmt.Fprintln(t.grid.w, t.grid.style.Paint(Dim, notice))
 	return err
 }

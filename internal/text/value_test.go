@@ -17,20 +17,12 @@ import (
 	"github.com/inlay-go/inlay/internal/half"
 	"github.com/inlay-go/inlay/internal/pool"
 	"github.com/inlay-go/inlay/internal/schema"
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 func arrayOf[T any](kind arrow.DataType, values ...T) arrow.Array {
 	buffers := []*memory.Buffer{nil, memory.NewBufferBytes(pool.Cast[byte](values))}
 	return array.MakeFromData(array.NewData(kind, len(values), buffers, nil, 0, 0))
-}
-
-func parsed(t *testing.T, kind arrow.DataType, text string) arrow.Array {
-	t.Helper()
-	values, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return values
 }
 
 func annotated(annotation string) arrow.Field {
@@ -62,7 +54,7 @@ func TestSpellings(t *testing.T) {
 		want   string
 	}{
 		{values: array.NewNull(2), want: "null null"},
-		{values: parsed(t, arrow.FixedWidthTypes.Boolean, `[true,null,false]`), want: "true null false"},
+		{values: testkit.Array(arrow.FixedWidthTypes.Boolean, `[true,null,false]`), want: "true null false"},
 		{values: arrayOf[int64](types.Int64, math.MinInt64), want: "-9223372036854775808"},
 		{values: arrayOf[uint64](types.Uint64, math.MaxUint64), want: "18446744073709551615"},
 		{values: arrayOf(types.Float64, 1, math.Copysign(0, -1), 0.1, 1e16, 1e-7, 5e-324, math.NaN(), math.Inf(1), math.Inf(-1)),
@@ -89,18 +81,18 @@ func TestSpellings(t *testing.T) {
 			`{"months":1,"days":2,"milliseconds":4294967295}`},
 		{annotated("UUID"), arrayOf(&arrow.FixedSizeBinaryType{ByteWidth: 16}, [16]byte{0: 1, 15: 0xff}),
 			`"01000000-0000-0000-0000-0000000000ff"`},
-		{annotated("ENUM"), parsed(t, arrow.BinaryTypes.Binary, `["UkVE"]`), `"RED"`},
-		{values: parsed(t, arrow.BinaryTypes.Binary, `["UkVE","","/w=="]`), want: `"UkVE" "" "/w=="`},
-		{values: parsed(t, arrow.BinaryTypes.StringView, `["a\"b\\\n\u0001 日本語 and more"]`), want: `"a\"b\\\n\u0001 日本語 and more"`},
-		{values: parsed(t, arrow.MapOf(text, types.Int8), `[[{"key":"a","value":1},{"key":"a","value":null}],[],null]`),
+		{annotated("ENUM"), testkit.Array(arrow.BinaryTypes.Binary, `["UkVE"]`), `"RED"`},
+		{values: testkit.Array(arrow.BinaryTypes.Binary, `["UkVE","","/w=="]`), want: `"UkVE" "" "/w=="`},
+		{values: testkit.Array(arrow.BinaryTypes.StringView, `["a\"b\\\n\u0001 日本語 and more"]`), want: `"a\"b\\\n\u0001 日本語 and more"`},
+		{values: testkit.Array(arrow.MapOf(text, types.Int8), `[[{"key":"a","value":1},{"key":"a","value":null}],[],null]`),
 			want: `{"a":1,"a":null} {} null`},
-		{values: parsed(t, arrow.MapOf(types.Int8, text), `[[{"key":1,"value":"a"}]]`), want: `[{"key":1,"value":"a"}]`},
-		{values: array.NewSlice(parsed(t, arrow.FixedSizeListOf(2, types.Int8), `[[1,2],[3,null]]`), 1, 2), want: `[3,null]`},
-		{values: parsed(t, arrow.ListViewOf(arrow.StructOf(members...)), `[[{"n":1},null]]`), want: `[{"n":1,"s":null},null]`},
-		{values: parsed(t, &arrow.DictionaryType{IndexType: types.Int8, ValueType: text}, `["a",null,"b","a"]`), want: `"a" null "b" "a"`},
-		{values: array.NewSlice(parsed(t, arrow.RunEndEncodedOf(types.Int32, text), `["a","a","b",null]`), 1, 4), want: `"a" "b" null`},
-		{values: array.NewSlice(parsed(t, arrow.DenseUnionOf(members, []arrow.UnionTypeCode{0, 1}), `[[0,1],[1,"x"],[0,2]]`), 1, 3), want: `"x" 2`},
-		{values: array.NewSlice(parsed(t, arrow.SparseUnionOf(members, []arrow.UnionTypeCode{0, 1}), `[[0,1],[1,"x"],[0,2]]`), 1, 3), want: `"x" 2`},
+		{values: testkit.Array(arrow.MapOf(types.Int8, text), `[[{"key":1,"value":"a"}]]`), want: `[{"key":1,"value":"a"}]`},
+		{values: array.NewSlice(testkit.Array(arrow.FixedSizeListOf(2, types.Int8), `[[1,2],[3,null]]`), 1, 2), want: `[3,null]`},
+		{values: testkit.Array(arrow.ListViewOf(arrow.StructOf(members...)), `[[{"n":1},null]]`), want: `[{"n":1,"s":null},null]`},
+		{values: testkit.Array(&arrow.DictionaryType{IndexType: types.Int8, ValueType: text}, `["a",null,"b","a"]`), want: `"a" null "b" "a"`},
+		{values: array.NewSlice(testkit.Array(arrow.RunEndEncodedOf(types.Int32, text), `["a","a","b",null]`), 1, 4), want: `"a" "b" null`},
+		{values: array.NewSlice(testkit.Array(arrow.DenseUnionOf(members, []arrow.UnionTypeCode{0, 1}), `[[0,1],[1,"x"],[0,2]]`), 1, 3), want: `"x" 2`},
+		{values: array.NewSlice(testkit.Array(arrow.SparseUnionOf(members, []arrow.UnionTypeCode{0, 1}), `[[0,1],[1,"x"],[0,2]]`), 1, 3), want: `"x" 2`},
 	} {
 		if got := spelled(t, c.field, c.values); got != c.want {
 			t.Errorf("%v:\n got %s\nwant %s", c.values.DataType(), got, c.want)
@@ -109,7 +101,7 @@ func TestSpellings(t *testing.T) {
 }
 
 func TestAnEnumThatIsNotTextIsRefused(t *testing.T) {
-	if _, err := JSON(annotated("ENUM"), parsed(t, arrow.BinaryTypes.Binary, `["/w=="]`)); err == nil {
+	if _, err := JSON(annotated("ENUM"), testkit.Array(arrow.BinaryTypes.Binary, `["/w=="]`)); err == nil {
 		t.Error("no error")
 	}
 }

@@ -172,7 +172,7 @@ func checkArrow(t *testing.T, batches ...arrow.RecordBatch) {
 func TestArrowSendsEveryDictionaryThatChanged(t *testing.T) {
 	text := arrow.BinaryTypes.String
 	for _, dictionaries := range [][]arrow.Array{
-		{parsed(t, text, `["a"]`), parsed(t, text, `["b","c"]`), parsed(t, text, `["a"]`), parsed(t, text, `["a\u0000"]`)},
+		{testkit.Array(text, `["a"]`), testkit.Array(text, `["b","c"]`), testkit.Array(text, `["a"]`), testkit.Array(text, `["a\u0000"]`)},
 		{arrayOf(arrow.PrimitiveTypes.Float64, 0.0), arrayOf(arrow.PrimitiveTypes.Float64, math.Copysign(0, -1)), arrayOf(arrow.PrimitiveTypes.Float64, 1e-9)},
 	} {
 		var batches []arrow.RecordBatch
@@ -186,7 +186,7 @@ func TestArrowSendsEveryDictionaryThatChanged(t *testing.T) {
 }
 
 func TestArrowTakesSlicesOfListViews(t *testing.T) {
-	views := parsed(t, arrow.ListOf(arrow.ListViewOf(arrow.PrimitiveTypes.Int8)), `[[[1]],[[2,3],null],[[4]]]`)
+	views := testkit.Array(arrow.ListOf(arrow.ListViewOf(arrow.PrimitiveTypes.Int8)), `[[[1]],[[2,3],null],[[4]]]`)
 	checkArrow(t, batchOf("views", views).NewSlice(1, 3))
 }
 
@@ -204,7 +204,7 @@ func TestOnlyCloseEndsAnArrowStream(t *testing.T) {
 
 func TestCSV(t *testing.T) {
 	batch := batchOf(
-		"=a,b", parsed(t, arrow.BinaryTypes.String, `["", null, "=1+1", " x", "say \"hi\"\n", "a\tb"]`),
+		"=a,b", testkit.Array(arrow.BinaryTypes.String, `["", null, "=1+1", " x", "say \"hi\"\n", "a\tb"]`),
 		"x", arrayOf(arrow.PrimitiveTypes.Float64, -1, math.Inf(-1), 0, 0, 0, 0))
 	for options, want := range map[CSVOptions]string{
 		{Delimiter: ','}:               "\"=a,b\",x\n\"\",-1.0\n,-Infinity\n=1+1,0.0\n\" x\",0.0\n\"say \"\"hi\"\"\n\",0.0\na\tb,0.0\n",
