@@ -1,76 +1,10 @@
 package schema
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 )
-
-// Child returns a Struct's field by name. The error suggests the nearest name.
-func (f *Field) Child(name string) (*Field, error) {
-	var found *Field
-	for _, child := range f.Children {
-		if child.Name == name && found != nil {
-			return nil, fmt.Errorf("two columns are named %s", FormatPath([]string{name}))
-		} else if child.Name == name {
-			found = child
-		}
-	}
-	if found != nil {
-		return found, nil
-	}
-	names := make([]string, len(f.Children))
-	for i, child := range f.Children {
-		names[i] = child.Name
-	}
-	return nil, fmt.Errorf("no column %s%s", FormatPath([]string{name}), suggestion(name, names))
-}
-
-func suggestion(name string, names []string) string {
-	nearest, found := Nearest(name, names)
-	if dotted := slices.IndexFunc(names, func(n string) bool { return strings.HasPrefix(n, name+".") }); dotted >= 0 {
-		nearest, found = names[dotted], true
-	}
-	if found {
-		return fmt.Sprintf("; did you mean %s?", FormatPath([]string{nearest}))
-	}
-	const shown = 8
-	var list []string
-	for _, name := range names[:min(len(names), shown)] {
-		list = append(list, FormatPath([]string{name}))
-	}
-	if len(names) > shown {
-		list = append(list, "...")
-	}
-	if len(list) == 0 {
-		return ""
-	}
-	return "; there are " + strings.Join(list, ", ")
-}
-
-// Find returns the field at a path below f. Lists and maps are passed through.
-func (f *Field) Find(path string) (*Field, error) {
-	names, err := ParsePath(path)
-	if err != nil {
-		return nil, err
-	}
-	for i, name := range names {
-		for f.Repeats() {
-			f = f.Children[0]
-		}
-		if f.Kind == Leaf {
-			return nil, fmt.Errorf("no column %s: %s has no fields", path, FormatPath(names[:i]))
-		}
-		if f, err = f.Child(name); err != nil && i > 0 {
-			return nil, fmt.Errorf("in %s: %w", FormatPath(names[:i]), err)
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	return f, nil
-}
 
 // Select returns the indices of the columns at and below the paths, in the order named.
 func (s *Schema) Select(paths []string) ([]int, error) {
