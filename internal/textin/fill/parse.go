@@ -8,7 +8,6 @@ import (
 	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/google/uuid"
 
 	"github.com/inlay-go/inlay/internal/format"
 	"github.com/inlay-go/inlay/internal/half"
@@ -138,11 +137,8 @@ func (b *Builder) parseTime(text []byte) bool {
 }
 
 func (b *Builder) parseUUID(text []byte) bool {
-	if len(text) != 32 && len(text) != 36 { // the library takes other spellings too
-		return false
-	}
-	id, err := uuid.ParseBytes(text)
-	return b.adopt(append(b.Values, id[:]...), err)
+	id, ok := scalar.ParseUUID(text)
+	return ok && b.adopt(append(b.Values, id[:]...), nil)
 }
 
 func (b *Builder) parseBase64(text []byte) bool {
