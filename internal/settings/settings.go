@@ -18,7 +18,7 @@ type Settings struct {
 	Err     error // the first option that was given a bad value
 }
 
-// ReadOption seals dataset.Option.
+// ReadOption seals dataset.ReadOption.
 type ReadOption interface{ ApplyDataset(*Settings) }
 
 // WriteOption seals dataset.WriteOption.
@@ -27,7 +27,7 @@ type WriteOption interface{ ApplyWriter(*Settings) }
 // Func is an option of every kind. The function that returns it declares which it is.
 type Func func(*Settings)
 
-// ApplyDataset makes f a dataset.Option.
+// ApplyDataset makes f a dataset.ReadOption.
 func (f Func) ApplyDataset(s *Settings) { f(s) }
 
 // ApplyWriter makes f a dataset.WriteOption.
