@@ -20,6 +20,7 @@ package kernel
 //go:generate go run -C gen ./unpack
 //go:generate go run -C gen ./view
 //go:generate go run -C gen ./widen
+//go:generate go run -C gen ./zstd
 
 // A tier is a set of instructions that kernels may use.
 type tier int
@@ -32,3 +33,5 @@ const (
 
 // best is the tier in use. GODEBUG=cpu.avx512f=off or cpu.avx2=off lowers it.
 var best = detectTier()
+
+func hasVector() bool { return best > tierGo }

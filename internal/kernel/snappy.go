@@ -13,7 +13,7 @@ func DecodeSnappy(dst, src []byte) bool {
 	if start <= 0 || size != uint64(len(dst)) {
 		return false
 	}
-	if hasSnappyVector() && decodeSnappy(dst, src[start:]) {
+	if hasVector() && decodeSnappy(dst, src[start:]) {
 		return true
 	}
 	_, err := s2.Decode(dst, src)
@@ -53,9 +53,7 @@ func decodeSnappy(dst, src []byte) bool {
 		case kind == 0:
 			s += copy(dst[d:d+length], src[s:])
 		default:
-			for done := 0; done < length; {
-				done += copy(dst[d+done:d+length], dst[d-value:d+done])
-			}
+			repeat(dst[:d+length], d, value)
 		}
 		d += length
 	}

@@ -12,8 +12,6 @@ var periods = func() (shuffles [64][64]byte) {
 	return shuffles
 }()
 
-func hasSnappyVector() bool { return best > tierGo }
-
 func snappyVector(dst []byte, d int, src []byte, s int) (written, read int) {
 	room, size := len(dst)-64, len(src)-128
 	if d > room || s > size {

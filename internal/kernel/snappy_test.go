@@ -53,7 +53,7 @@ func TestSnappy(t *testing.T) {
 				t.Fatalf("%d elements are decoded wrongly", count)
 			}
 			// DecodeSnappy would hide a refusal here, by asking the library.
-			if hasSnappyVector() && !decodeSnappy(dst, src[len(src)-len(elements):]) {
+			if hasVector() && !decodeSnappy(dst, src[len(src)-len(elements):]) {
 				t.Fatalf("%d elements are refused", count)
 			}
 			for range 3 {
