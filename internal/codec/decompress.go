@@ -74,10 +74,12 @@ func decodeSnappy(dst, src []byte, size int) ([]byte, error) {
 // modest is a size that is allocated on a header's word alone.
 const modest = 8 << 20
 
+const largestZstdWindow = 1 << 31
+
 var zstdDecoders = sync.Pool{New: func() any {
 	// Only invalid options make this fail.
 	decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true),
-		zstd.WithDecoderMaxWindow(1<<31), zstd.WithDecoderLowmem(false))
+		zstd.WithDecoderMaxWindow(largestZstdWindow), zstd.WithDecoderLowmem(false))
 	return decoder
 }}
 
@@ -85,9 +87,15 @@ func decodeZstd(dst, src []byte, size int) ([]byte, error) {
 	if size/zstdRatio > len(src) {
 		return dst, errSize
 	}
+	trusted := max(modest, 16*len(src))
+	if kernel.FastZstd() && size <= trusted { // elsewhere the library's own assembly is faster
+		if dst = pool.Resize(dst, size); decodeZstdFrame(dst, src) {
+			return dst, nil
+		}
+	}
 	decoder := zstdDecoders.Get().(*zstd.Decoder)
 	defer zstdDecoders.Put(decoder)
-	for room := max(modest, 16*len(src)); ; room *= 8 {
+	for room := trusted; ; room *= 8 {
 		dst = pool.Resize(dst, min(room, size))
 		out, err := decoder.DecodeAll(src, dst[:0])
 		switch {
