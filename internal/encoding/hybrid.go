@@ -129,7 +129,7 @@ func (h *Hybrid) SkipRepeats(value uint32, n int) bool {
 }
 
 // Bits fills n bits of dst with values of one bit, which packed runs hold as a bitmap already.
-// It may overwrite the rest of dst.
+// It may overwrite the rest of dst's capacity.
 func (h *Hybrid) Bits(dst []uint64, n int) error {
 	for at := 0; at < n; {
 		if h.left == 0 {

@@ -93,13 +93,14 @@ func UnpackRuns(dst, src []byte, width int) (values, used int) {
 }
 
 // UnpackBitRuns is UnpackRuns for values of one bit, which it stores in dst from position at up to n at most.
-// It returns the position after them. It may overwrite the bits after that, and stops before a long or invalid run.
+// It returns the position after them. It may overwrite the rest of dst's capacity, and stop before a long or invalid run.
 func UnpackBitRuns(dst []uint64, at, n int, src []byte) (end, used int) {
 	const step = 56 // bits that a word holds at any position in a byte
 	out, in := pool.Cast[byte](dst), src[:cap(src)]
 	if n > 8*(len(out)-8) || at >= n {
 		return at, 0
 	}
+	at, used = bitRunsVector(dst, at, n, src)
 	pending := uint64(out[at>>3]) & lowBits(at&7)
 	for used+16 <= len(in) && in[used] < 0x80 {
 		// Both kinds of run take one path, since their order is what a processor cannot predict.

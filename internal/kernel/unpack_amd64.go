@@ -67,3 +67,12 @@ func unpackRunsVector(dst, src []byte, width int) (values, used int) {
 	}
 	return unpackRunsAVX512(&dst[0], room, &src[0], size, width)
 }
+
+func bitRunsVector(dst []uint64, at, n int, src []byte) (end, used int) {
+	const reach = 40
+	room, size := min(n, 8*(8*cap(dst)-reach)), min(len(src), cap(src)-reach)
+	if best == tierGo || room <= at || size <= 0 {
+		return at, 0
+	}
+	return bitRunsAVX2(&dst[0], at, room, &src[0], size)
+}

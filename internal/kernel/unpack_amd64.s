@@ -477,3 +477,112 @@ done:
 	MOVQ R8, used+48(FP)
 	VZEROUPPER
 	RET
+
+DATA fills<>+0(SB)/8, $0x0000000000000000
+DATA fills<>+8(SB)/8, $0x0000000000000000
+DATA fills<>+16(SB)/8, $0x0000000000000000
+DATA fills<>+24(SB)/8, $0x0000000000000000
+DATA fills<>+32(SB)/8, $0x0000000000000000
+DATA fills<>+40(SB)/8, $0x0000000000000000
+DATA fills<>+48(SB)/8, $0x0000000000000000
+DATA fills<>+56(SB)/8, $0x0000000000000000
+DATA fills<>+64(SB)/8, $0xffffffffffffffff
+DATA fills<>+72(SB)/8, $0xffffffffffffffff
+DATA fills<>+80(SB)/8, $0xffffffffffffffff
+DATA fills<>+88(SB)/8, $0xffffffffffffffff
+DATA fills<>+96(SB)/8, $0xffffffffffffffff
+DATA fills<>+104(SB)/8, $0xffffffffffffffff
+DATA fills<>+112(SB)/8, $0xffffffffffffffff
+DATA fills<>+120(SB)/8, $0xffffffffffffffff
+GLOBL fills<>(SB), RODATA|NOPTR, $128
+
+// func bitRunsAVX2(dst *uint64, at int, n int, src *byte, size int) (end int, used int)
+// Requires: AVX, AVX2, BMI2, CMOV
+TEXT ·bitRunsAVX2(SB), NOSPLIT, $0-56
+	MOVQ dst+0(FP), AX
+	MOVQ at+8(FP), CX
+	MOVQ src+24(FP), DX
+	MOVQ $0x0000000000000000, BX
+	MOVQ $0x0000000000000001, DI
+	LEAQ fills<>+1(SB), SI
+
+run:
+	MOVBLZX (DX)(BX*1), R9
+	MOVBLSX (DX)(BX*1), R13
+	MOVBLZX 1(DX)(BX*1), R12
+	SARL    $0x07, R13
+	ANDL    R13, R12
+	TESTB   $0x80, R12
+	JNZ     done
+	MOVL    R9, R8
+	SHRL    $0x07, R9
+	LEAQ    1(BX)(R9*1), R11
+	MOVL    R8, R9
+	SHRL    $0x01, R9
+	ANDL    $0x3f, R9
+	SHLL    $0x06, R12
+	ADDL    R12, R9
+	MOVBLZX (DX)(R11*1), R12
+	MOVL    R9, R10
+	LEAQ    (CX)(R9*8), R13
+	ADDQ    CX, R9
+	ANDL    $0x01, R8
+	CMOVQEQ DI, R10
+	CMOVQNE R13, R9
+	CMOVQNE DI, R12
+	ADDQ    R11, R10
+	CMPQ    R10, size+32(FP)
+	JG      done
+	CMPQ    R9, n+16(FP)
+	JG      done
+	CMPL    R12, $0x01
+	JA      done
+	MOVQ    R10, BX
+	SHLL    $0x06, R12
+	ADDQ    SI, R12
+	ADDQ    DX, R11
+	SHLL    $0x05, R8
+	CMOVQNE R11, R12
+	MOVQ    CX, R11
+	SHRQ    $0x03, R11
+	ADDQ    AX, R11
+	MOVQ    CX, R13
+	ANDL    $0x07, R13
+	SUBQ    R13, CX
+	VMOVD   R13, X0
+	MOVBLZX (R11), R14
+	BZHIL   R13, R14, R14
+	SHLXL   R13, (R12), R10
+	ORL     R14, R10
+	NEGL    R13
+	ADDL    $0x08, R13
+	VMOVD   R13, X1
+	VMOVDQU (R12), Y2
+	VMOVDQU -1(R12), Y3
+	VPSLLQ  X0, Y2, Y2
+	VPSRLQ  X1, Y3, Y3
+	VPOR    Y3, Y2, Y2
+	VMOVDQU Y2, (R11)
+	ADDQ    $0x00000100, CX
+	MOVB    R10, (R11)
+
+stored:
+	CMPQ    CX, R9
+	CMOVQGE R9, CX
+	JGE     run
+	ADDQ    R8, R12
+	ADDQ    $0x20, R11
+	VMOVDQU (R12), Y2
+	VMOVDQU -1(R12), Y3
+	VPSLLQ  X0, Y2, Y2
+	VPSRLQ  X1, Y3, Y3
+	VPOR    Y3, Y2, Y2
+	VMOVDQU Y2, (R11)
+	ADDQ    $0x00000100, CX
+	JMP     stored
+
+done:
+	MOVQ CX, end+40(FP)
+	MOVQ BX, used+48(FP)
+	VZEROUPPER
+	RET

@@ -24,3 +24,6 @@ func unpack8BMI2(dst *byte, n int, src *byte, from int, width int)
 
 //go:noescape
 func unpackRunsAVX512(dst *byte, room int, src *byte, size int, width int) (values int, used int)
+
+//go:noescape
+func bitRunsAVX2(dst *uint64, at int, n int, src *byte, size int) (end int, used int)

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/inlay-go/inlay/internal/testkit"
 )
 
 // lengths covers every remainder of every block size, and a few long inputs.
@@ -93,27 +95,36 @@ func TestUnpackRunsStopsAtTheFirstThatDoesNotFit(t *testing.T) {
 }
 
 func TestUnpackBitRunsStopsAtTheEndOfARun(t *testing.T) {
-	in, out, rng := newGuard(t), newGuard(t), rand.New(rand.NewPCG(1, 2))
-	for range 3000 {
-		at := rng.IntN(130)
+	eachTier(t, testUnpackBitRuns)
+}
+
+func testUnpackBitRuns(t *testing.T, rng *rand.Rand) {
+	in, out := newGuard(t), newGuard(t)
+	for range 2000 {
+		at, longest, valid := rng.IntN(130), testkit.Pick(rng, 3, 63, 63, 300), true
 		var encoded []byte
 		want := bitsOf(randomBitmap(rng, at), at)
 		before, ends := slices.Clone(want), map[int]int{0: at}
 		for range rng.IntN(20) {
-			if count := 1 + rng.IntN(63); rng.IntN(2) == 0 {
+			if count := 1 + rng.IntN(longest); rng.IntN(2) == 0 {
 				body := guarded[byte](in, rng, count)
-				encoded = append(append(encoded, byte(count<<1|1)), body...)
+				encoded = append(binary.AppendUvarint(encoded, uint64(count<<1|1)), body...)
 				for i := range 8 * count {
 					want = append(want, packedValue(body, i, 1) == 1)
 				}
 			} else {
 				value := rng.IntN(2)
-				encoded, want = append(encoded, byte(count<<1), byte(value)), append(want, slices.Repeat([]bool{value == 1}, count)...)
+				encoded, want = append(binary.AppendUvarint(encoded, uint64(count<<1)), byte(value)), append(want, slices.Repeat([]bool{value == 1}, count)...)
+				if rng.IntN(50) == 0 {
+					encoded[len(encoded)-1], valid = byte(2+rng.IntN(254)), false
+				}
 			}
-			ends[len(encoded)] = len(want)
+			if valid {
+				ends[len(encoded)] = len(want)
+			}
 		}
-		n, slack := len(want)-rng.IntN(2)*rng.IntN(len(want)-at+1), 16*rng.IntN(2)
-		src, dst := guarded[byte](in, rng, len(encoded)+slack)[:len(encoded)], guarded[uint64](out, rng, Words(n)+1)
+		n, slack := len(want)-rng.IntN(2)*rng.IntN(len(want)-at+1), rng.IntN(50)
+		src, dst := guarded[byte](in, rng, len(encoded)+slack)[:len(encoded)], guarded[uint64](out, rng, Words(n)+1+rng.IntN(7))[:Words(n)+1]
 		copy(src, encoded)
 		for i, set := range before {
 			FillBits(dst, i, 1, set)
@@ -122,7 +133,7 @@ func TestUnpackBitRunsStopsAtTheEndOfARun(t *testing.T) {
 		if stop, ok := ends[used]; !ok || end != stop || end > n || !slices.Equal(bitsOf(dst, end), want[:end]) {
 			t.Fatalf("%x from bit %d to %d: stopped at bit %d and byte %d, or gave wrong bits", encoded, at, n, end, used)
 		}
-		if slack > 0 && n == len(want) && end != n {
+		if slack >= 16 && valid && longest <= 63 && n == len(want) && end != n {
 			t.Fatalf("%x: stopped at bit %d of %d with room to go on", encoded, end, n)
 		}
 	}
