@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 
 	"github.com/inlay-go/inlay/internal/fault"
 )
@@ -47,6 +48,10 @@ func Reveal(r io.ReaderAt) io.ReaderAt {
 
 // ReadFull fills b from an offset that the file is known to have.
 func ReadFull(r io.ReaderAt, b []byte, offset int64) error {
+	if file, ok := r.(*os.File); ok {
+		n := readCached(file, b, offset)
+		b, offset = b[n:], offset+int64(n)
+	}
 	n, err := r.ReadAt(b, offset)
 	switch {
 	case n == len(b):
