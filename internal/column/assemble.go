@@ -73,11 +73,14 @@ func (p *Part) Copied() int {
 	return p.leaf.Buffers()[2].Len()
 }
 
+// manyStrings in a row are worth the two pages that they may share with their neighbours.
+const manyStrings = 1024
+
 // Assemble turns the block into a part, and releases it.
 func (b *Block) Assemble(leaf Leaf, owner pool.Memory) (Part, error) {
 	defer b.Release()
 	kind := leaf.Path[len(leaf.Path)-1].Type
-	if _, views := kind.(arrow.BinaryViewDataType); views && !b.coded {
+	if _, views := kind.(arrow.BinaryViewDataType); views && !b.coded && (b.thinned || b.count < manyStrings) {
 		b.compact(owner)
 	}
 	return b.assemble(leaf, kind, &leafBuilder{dense: &b.dense, memory: owner})

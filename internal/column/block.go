@@ -37,6 +37,7 @@ type Block struct {
 	expected   int // values, at most if the column is flat
 	dictionary *dictionary
 	coded      bool
+	thinned    bool // some rows between the first and the last are left out
 }
 
 var noBytes = memory.NewBufferBytes(nil)
@@ -115,7 +116,7 @@ func (b *Block) attach(page *memory.Buffer) uint32 {
 // Narrow keeps so many of the block's rows, those whose bit is set.
 func (b *Block) Narrow(rows []uint64, count int) {
 	all, column := b.levels, b.chunk.Column
-	if column.MaxRep == 0 {
+	if b.thinned = true; column.MaxRep == 0 {
 		b.expected = count
 	}
 	b.levels = levels.New(column, min(all.Count, b.expected))

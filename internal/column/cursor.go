@@ -60,6 +60,7 @@ func (c *Cursor) Read(s Selection) (*Block, error) {
 	usage := &c.pager.usage
 	began, others := time.Now(), usage.Reading+usage.Decompressing
 	block := c.newBlock(s.Count)
+	block.thinned = s.Count < s.Rows
 	err := c.read(s, block)
 	usage.Decoding += time.Since(began) - (usage.Reading + usage.Decompressing - others)
 	if err != nil {

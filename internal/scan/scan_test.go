@@ -248,3 +248,25 @@ func TestLongDictionaryStringsAreNotDecodedFarAhead(t *testing.T) {
 		}
 	}
 }
+
+func TestAFewViewsDoNotKeepTheirPages(t *testing.T) {
+	const rows, length = 40000, 30
+	builder := array.NewStringBuilder(memory.DefaultAllocator)
+	for i := range rows {
+		builder.Append(fmt.Sprintf("%0*d", length, i))
+	}
+	f := written(t, testkit.OneColumn("s", builder.NewArray()), &write.Options{})
+	every16th := array.NewBoolean(rows, memory.NewBufferBytes(bytes.Repeat([]byte{1, 0}, rows/16)), nil, 0)
+	for _, o := range []*Options{{Mask: every16th}, {Rows: format.Some(rowset.Range{Start: 5, End: 50})}} {
+		o.StringViews = true
+		for batch, err := range f.Scan(t.Context(), o) {
+			held := 0
+			for _, buffer := range testkit.Must(batch, err).Column(0).Data().Buffers()[2:] {
+				held += buffer.Len()
+			}
+			if want := int(batch.NumRows()) * length; held != want {
+				t.Errorf("%d bytes of strings hold on to %d", want, held)
+			}
+		}
+	}
+}
