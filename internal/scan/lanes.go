@@ -111,7 +111,9 @@ func (r *run) nextLane() *lane {
 	return &fork
 }
 
-func (r *run) runLane(l *lane) {
+// runLane takes a lane through a window. It reports whether the worker should stay
+// with it, while its page and dictionary are in this core's cache, and else files it away.
+func (r *run) runLane(l *lane) (stay bool) {
 	w := r.window(l.at)
 	var err error
 	if w.rows.Count > 0 {
@@ -132,9 +134,12 @@ func (r *run) runLane(l *lane) {
 	switch l.at++; {
 	case err != nil || w.last || l.at == l.end:
 		l.close()
-	case l.at < r.opened[l.stage] && r.window(l.at).pending > 0:
-		heap.Push(&r.lanes.ready, l)
-	default:
+	case l.at >= r.opened[l.stage] || r.window(l.at).pending == 0:
 		r.lanes.parked[l.stage] = append(r.lanes.parked[l.stage], l)
+	case w.pending == 0 || r.first == 0 || r.overdrawn() || r.ctx.Err() != nil:
+		heap.Push(&r.lanes.ready, l) // a finished window is passed on, and the first may be all that is wanted
+	default:
+		return true
 	}
+	return false
 }

@@ -27,8 +27,9 @@ const (
 )
 
 const (
-	// budgetPerWorker is the estimated bytes of open windows, in each stage, that keep a worker busy.
-	budgetPerWorker = 6 << 20
+	// Each stage's open windows have a budget of estimated bytes. The common part lets
+	// a worker stay with a lane, and the others go on while one is held up.
+	commonBudget, budgetPerWorker = 12 << 20, 6 << 20
 	// windowsPerWorker bounds windows that cost next to nothing.
 	windowsPerWorker = 12
 	// overrunPerWorker is the bytes beyond their estimates at which lanes stop running ahead. No footer
@@ -167,7 +168,8 @@ func (r *run) step() bool {
 	if r.canBeginGroup() && (len(r.groups) == 0 || r.lanes.ready.Len() == 0) {
 		r.beginGroup()
 	} else if l := r.nextLane(); l != nil {
-		r.runLane(l)
+		for r.runLane(l) {
+		}
 	} else {
 		return false
 	}
@@ -207,7 +209,7 @@ func (r *run) beginGroup() {
 
 func (r *run) affords(s stage) bool {
 	// Two windows are always allowed, so that one is decoded while the other is used.
-	return !r.halted[s] && (r.spent[s] < budgetPerWorker*int64(r.workers) || r.opened[s]-r.first < 2)
+	return !r.halted[s] && (r.spent[s] < commonBudget+budgetPerWorker*int64(r.workers) || r.opened[s]-r.first < 2)
 }
 
 // openWindows opens each stage for as many windows as are ready and affordable.
