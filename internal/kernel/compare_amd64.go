@@ -4,10 +4,7 @@ package kernel
 
 import "math/bits"
 
-var inArcKernels = [...][4]func(dst []uint64, values []byte, low, span, fold uint64){
-	tierAVX2:   {inArc8AVX2, inArc16AVX2, inArc32AVX2, inArc64AVX2},
-	tierAVX512: {inArc8AVX512, inArc16AVX512, inArc32AVX512, inArc64AVX512},
-}
+var inArcKernels = [...]func(dst []uint64, values []byte, low, span, fold uint64){inArc8AVX2, inArc16AVX2, inArc32AVX2, inArc64AVX2}
 
 // inArcVector returns the number of words that it filled.
 func inArcVector(dst []uint64, values []byte, width int, low, span, fold uint64) int {
@@ -15,20 +12,16 @@ func inArcVector(dst []uint64, values []byte, width int, low, span, fold uint64)
 	if best == tierGo || words == 0 {
 		return 0
 	}
-	inArcKernels[best][bits.TrailingZeros(uint(width))](dst[:words], values, low, span, fold)
+	inArcKernels[bits.TrailingZeros(uint(width))](dst[:words], values, low, span, fold)
 	return words
 }
 
 // lookupBitsVector returns the number of words that it filled.
 func lookupBitsVector(dst, table []uint64, indices []uint32, last uint32) int {
 	words := len(indices) / 64
-	switch {
-	case best == tierGo || words == 0:
+	if best == tierGo || words == 0 {
 		return 0
-	case best == tierAVX2:
-		lookupBitsAVX2(dst[:words], table, indices, last)
-	default:
-		lookupBitsAVX512(dst[:words], table, indices, last)
 	}
+	lookupBitsAVX2(dst[:words], table, indices, last)
 	return words
 }

@@ -43,37 +43,8 @@ word:
 	VZEROUPPER
 	RET
 
-// func inArc8AVX512(dst []uint64, values []byte, low uint64, span uint64, fold uint64)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·inArc8AVX512(SB), NOSPLIT, $0-72
-	MOVQ         low+48(FP), AX
-	VMOVQ        AX, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         span+56(FP), AX
-	VMOVQ        AX, X1
-	VPBROADCASTB X1, Z1
-	MOVQ         fold+64(FP), AX
-	VMOVQ        AX, X2
-	VPBROADCASTB X2, Z2
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         dst_len+8(FP), CX
-	MOVQ         values_base+24(FP), DX
-
-word:
-	VMOVDQU64 (DX), Z2
-	VPSUBB    Z0, Z2, Z2
-	VPCMPUB   $0x02, Z1, Z2, K1
-	KMOVQ     K1, BX
-	MOVQ      BX, (AX)
-	ADDQ      $0x08, AX
-	ADDQ      $0x00000040, DX
-	DECQ      CX
-	JNZ       word
-	VZEROUPPER
-	RET
-
 // func inArc16AVX2(dst []uint64, values []byte, low uint64, span uint64, fold uint64)
-// Requires: AVX, AVX2, BMI2
+// Requires: AVX, AVX2
 TEXT ·inArc16AVX2(SB), NOSPLIT, $0-72
 	MOVQ         low+48(FP), AX
 	BTCQ         $0x0f, AX
@@ -92,93 +63,54 @@ TEXT ·inArc16AVX2(SB), NOSPLIT, $0-72
 	MOVQ         values_base+24(FP), DX
 
 word:
-	VMOVDQU   (DX), Y4
-	VPCMPGTW  Y4, Y3, Y5
-	VPAND     Y2, Y5, Y5
-	VPXOR     Y5, Y4, Y4
-	VPSUBW    Y0, Y4, Y4
-	VPCMPGTW  Y1, Y4, Y4
-	MOVL      $0x55555555, SI
-	VPMOVMSKB Y4, BX
-	PEXTL     SI, BX, BX
-	VMOVDQU   32(DX), Y4
-	VPCMPGTW  Y4, Y3, Y5
-	VPAND     Y2, Y5, Y5
-	VPXOR     Y5, Y4, Y4
-	VPSUBW    Y0, Y4, Y4
-	VPCMPGTW  Y1, Y4, Y4
-	MOVL      $0x55555555, DI
-	VPMOVMSKB Y4, SI
-	PEXTL     DI, SI, SI
-	SHLQ      $0x10, SI
-	ORQ       SI, BX
-	VMOVDQU   64(DX), Y4
-	VPCMPGTW  Y4, Y3, Y5
-	VPAND     Y2, Y5, Y5
-	VPXOR     Y5, Y4, Y4
-	VPSUBW    Y0, Y4, Y4
-	VPCMPGTW  Y1, Y4, Y4
-	MOVL      $0x55555555, DI
-	VPMOVMSKB Y4, SI
-	PEXTL     DI, SI, SI
-	SHLQ      $0x20, SI
-	ORQ       SI, BX
-	VMOVDQU   96(DX), Y4
-	VPCMPGTW  Y4, Y3, Y5
-	VPAND     Y2, Y5, Y5
-	VPXOR     Y5, Y4, Y4
-	VPSUBW    Y0, Y4, Y4
-	VPCMPGTW  Y1, Y4, Y4
-	MOVL      $0x55555555, DI
-	VPMOVMSKB Y4, SI
-	PEXTL     DI, SI, SI
-	SHLQ      $0x30, SI
-	ORQ       SI, BX
-	NOTQ      BX
-	MOVQ      BX, (AX)
-	ADDQ      $0x08, AX
-	ADDQ      $0x00000080, DX
-	DECQ      CX
-	JNZ       word
-	VZEROUPPER
-	RET
-
-// func inArc16AVX512(dst []uint64, values []byte, low uint64, span uint64, fold uint64)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·inArc16AVX512(SB), NOSPLIT, $0-72
-	MOVQ         low+48(FP), AX
-	VMOVQ        AX, X0
-	VPBROADCASTW X0, Z0
-	MOVQ         span+56(FP), AX
-	VMOVQ        AX, X1
-	VPBROADCASTW X1, Z1
-	MOVQ         fold+64(FP), AX
-	VMOVQ        AX, X2
-	VPBROADCASTW X2, Z2
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         dst_len+8(FP), CX
-	MOVQ         values_base+24(FP), DX
-
-word:
-	VMOVDQU64  (DX), Z3
-	VPSRAW     $0x0f, Z3, Z4
-	VPTERNLOGQ $0x78, Z2, Z4, Z3
-	VPSUBW     Z0, Z3, Z3
-	VPCMPUW    $0x02, Z1, Z3, K1
-	KMOVQ      K1, BX
-	VMOVDQU64  64(DX), Z3
-	VPSRAW     $0x0f, Z3, Z4
-	VPTERNLOGQ $0x78, Z2, Z4, Z3
-	VPSUBW     Z0, Z3, Z3
-	VPCMPUW    $0x02, Z1, Z3, K1
-	KMOVQ      K1, SI
-	SHLQ       $0x20, SI
-	ORQ        SI, BX
-	MOVQ       BX, (AX)
-	ADDQ       $0x08, AX
-	ADDQ       $0x00000080, DX
-	DECQ       CX
-	JNZ        word
+	VMOVDQU      (DX), Y4
+	VPCMPGTW     Y4, Y3, Y5
+	VPAND        Y2, Y5, Y5
+	VPXOR        Y5, Y4, Y4
+	VPSUBW       Y0, Y4, Y4
+	VPCMPGTW     Y1, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKSSWB    X5, X4, X5
+	VPMOVMSKB    X5, BX
+	VMOVDQU      32(DX), Y4
+	VPCMPGTW     Y4, Y3, Y5
+	VPAND        Y2, Y5, Y5
+	VPXOR        Y5, Y4, Y4
+	VPSUBW       Y0, Y4, Y4
+	VPCMPGTW     Y1, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKSSWB    X5, X4, X5
+	VPMOVMSKB    X5, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	VMOVDQU      64(DX), Y4
+	VPCMPGTW     Y4, Y3, Y5
+	VPAND        Y2, Y5, Y5
+	VPXOR        Y5, Y4, Y4
+	VPSUBW       Y0, Y4, Y4
+	VPCMPGTW     Y1, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKSSWB    X5, X4, X5
+	VPMOVMSKB    X5, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	VMOVDQU      96(DX), Y4
+	VPCMPGTW     Y4, Y3, Y5
+	VPAND        Y2, Y5, Y5
+	VPXOR        Y5, Y4, Y4
+	VPSUBW       Y0, Y4, Y4
+	VPCMPGTW     Y1, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKSSWB    X5, X4, X5
+	VPMOVMSKB    X5, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	NOTQ         BX
+	MOVQ         BX, (AX)
+	ADDQ         $0x08, AX
+	ADDQ         $0x00000080, DX
+	DECQ         CX
+	JNZ          word
 	VZEROUPPER
 	RET
 
@@ -278,61 +210,6 @@ word:
 	ADDQ      $0x00000100, DX
 	DECQ      CX
 	JNZ       word
-	VZEROUPPER
-	RET
-
-// func inArc32AVX512(dst []uint64, values []byte, low uint64, span uint64, fold uint64)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·inArc32AVX512(SB), NOSPLIT, $0-72
-	MOVQ         low+48(FP), AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         span+56(FP), AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         fold+64(FP), AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         dst_len+8(FP), CX
-	MOVQ         values_base+24(FP), DX
-
-word:
-	VMOVDQU64  (DX), Z3
-	VPSRAD     $0x1f, Z3, Z4
-	VPTERNLOGQ $0x78, Z2, Z4, Z3
-	VPSUBD     Z0, Z3, Z3
-	VPCMPUD    $0x02, Z1, Z3, K1
-	KMOVQ      K1, BX
-	VMOVDQU64  64(DX), Z3
-	VPSRAD     $0x1f, Z3, Z4
-	VPTERNLOGQ $0x78, Z2, Z4, Z3
-	VPSUBD     Z0, Z3, Z3
-	VPCMPUD    $0x02, Z1, Z3, K1
-	KMOVQ      K1, SI
-	SHLQ       $0x10, SI
-	ORQ        SI, BX
-	VMOVDQU64  128(DX), Z3
-	VPSRAD     $0x1f, Z3, Z4
-	VPTERNLOGQ $0x78, Z2, Z4, Z3
-	VPSUBD     Z0, Z3, Z3
-	VPCMPUD    $0x02, Z1, Z3, K1
-	KMOVQ      K1, SI
-	SHLQ       $0x20, SI
-	ORQ        SI, BX
-	VMOVDQU64  192(DX), Z3
-	VPSRAD     $0x1f, Z3, Z4
-	VPTERNLOGQ $0x78, Z2, Z4, Z3
-	VPSUBD     Z0, Z3, Z3
-	VPCMPUD    $0x02, Z1, Z3, K1
-	KMOVQ      K1, SI
-	SHLQ       $0x30, SI
-	ORQ        SI, BX
-	MOVQ       BX, (AX)
-	ADDQ       $0x08, AX
-	ADDQ       $0x00000100, DX
-	DECQ       CX
-	JNZ        word
 	VZEROUPPER
 	RET
 
@@ -507,93 +384,6 @@ word:
 	VZEROUPPER
 	RET
 
-// func inArc64AVX512(dst []uint64, values []byte, low uint64, span uint64, fold uint64)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·inArc64AVX512(SB), NOSPLIT, $0-72
-	MOVQ         low+48(FP), AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         span+56(FP), AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         fold+64(FP), AX
-	VMOVQ        AX, X2
-	VPBROADCASTQ X2, Z2
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         dst_len+8(FP), CX
-	MOVQ         values_base+24(FP), DX
-
-word:
-	VMOVDQU64  (DX), Z3
-	VPSRAQ     $0x3f, Z3, Z4
-	VPTERNLOGQ $0x78, Z2, Z4, Z3
-	VPSUBQ     Z0, Z3, Z3
-	VPCMPUQ    $0x02, Z1, Z3, K1
-	KMOVQ      K1, BX
-	VMOVDQU64  64(DX), Z3
-	VPSRAQ     $0x3f, Z3, Z4
-	VPTERNLOGQ $0x78, Z2, Z4, Z3
-	VPSUBQ     Z0, Z3, Z3
-	VPCMPUQ    $0x02, Z1, Z3, K1
-	KMOVQ      K1, SI
-	SHLQ       $0x08, SI
-	ORQ        SI, BX
-	VMOVDQU64  128(DX), Z3
-	VPSRAQ     $0x3f, Z3, Z4
-	VPTERNLOGQ $0x78, Z2, Z4, Z3
-	VPSUBQ     Z0, Z3, Z3
-	VPCMPUQ    $0x02, Z1, Z3, K1
-	KMOVQ      K1, SI
-	SHLQ       $0x10, SI
-	ORQ        SI, BX
-	VMOVDQU64  192(DX), Z3
-	VPSRAQ     $0x3f, Z3, Z4
-	VPTERNLOGQ $0x78, Z2, Z4, Z3
-	VPSUBQ     Z0, Z3, Z3
-	VPCMPUQ    $0x02, Z1, Z3, K1
-	KMOVQ      K1, SI
-	SHLQ       $0x18, SI
-	ORQ        SI, BX
-	VMOVDQU64  256(DX), Z3
-	VPSRAQ     $0x3f, Z3, Z4
-	VPTERNLOGQ $0x78, Z2, Z4, Z3
-	VPSUBQ     Z0, Z3, Z3
-	VPCMPUQ    $0x02, Z1, Z3, K1
-	KMOVQ      K1, SI
-	SHLQ       $0x20, SI
-	ORQ        SI, BX
-	VMOVDQU64  320(DX), Z3
-	VPSRAQ     $0x3f, Z3, Z4
-	VPTERNLOGQ $0x78, Z2, Z4, Z3
-	VPSUBQ     Z0, Z3, Z3
-	VPCMPUQ    $0x02, Z1, Z3, K1
-	KMOVQ      K1, SI
-	SHLQ       $0x28, SI
-	ORQ        SI, BX
-	VMOVDQU64  384(DX), Z3
-	VPSRAQ     $0x3f, Z3, Z4
-	VPTERNLOGQ $0x78, Z2, Z4, Z3
-	VPSUBQ     Z0, Z3, Z3
-	VPCMPUQ    $0x02, Z1, Z3, K1
-	KMOVQ      K1, SI
-	SHLQ       $0x30, SI
-	ORQ        SI, BX
-	VMOVDQU64  448(DX), Z3
-	VPSRAQ     $0x3f, Z3, Z4
-	VPTERNLOGQ $0x78, Z2, Z4, Z3
-	VPSUBQ     Z0, Z3, Z3
-	VPCMPUQ    $0x02, Z1, Z3, K1
-	KMOVQ      K1, SI
-	SHLQ       $0x38, SI
-	ORQ        SI, BX
-	MOVQ       BX, (AX)
-	ADDQ       $0x08, AX
-	ADDQ       $0x00000200, DX
-	DECQ       CX
-	JNZ        word
-	VZEROUPPER
-	RET
-
 // func lookupBitsAVX2(dst []uint64, table []uint64, indices []uint32, last uint32)
 // Requires: AVX, AVX2
 TEXT ·lookupBitsAVX2(SB), NOSPLIT, $0-76
@@ -686,67 +476,6 @@ word:
 	VPSLLVD    Y2, Y12, Y12
 	VMOVMSKPS  Y12, DI
 	SHLQ       $0x38, DI
-	ORQ        DI, SI
-	MOVQ       SI, (CX)
-	ADDQ       $0x08, CX
-	ADDQ       $0x00000100, BX
-	DECQ       DX
-	JNZ        word
-	VZEROUPPER
-	RET
-
-// func lookupBitsAVX512(dst []uint64, table []uint64, indices []uint32, last uint32)
-// Requires: AVX, AVX512F
-TEXT ·lookupBitsAVX512(SB), NOSPLIT, $0-76
-	MOVQ         table_base+24(FP), AX
-	MOVLQZX      last+72(FP), CX
-	VMOVQ        CX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000000001, CX
-	VMOVQ        CX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         dst_base+0(FP), CX
-	MOVQ         dst_len+8(FP), DX
-	MOVQ         indices_base+48(FP), BX
-
-word:
-	VPMINUD    (BX), Z0, Z2
-	VPSRLD     $0x05, Z2, Z13
-	KXNORW     K0, K0, K1
-	VPXORD     Z12, Z12, Z12
-	VPGATHERDD (AX)(Z13*4), K1, Z12
-	VPRORVD    Z2, Z12, Z12
-	VPTESTMD   Z1, Z12, K1
-	KMOVW      K1, SI
-	VPMINUD    64(BX), Z0, Z2
-	VPSRLD     $0x05, Z2, Z13
-	KXNORW     K0, K0, K1
-	VPXORD     Z12, Z12, Z12
-	VPGATHERDD (AX)(Z13*4), K1, Z12
-	VPRORVD    Z2, Z12, Z12
-	VPTESTMD   Z1, Z12, K1
-	KMOVW      K1, DI
-	SHLQ       $0x10, DI
-	ORQ        DI, SI
-	VPMINUD    128(BX), Z0, Z2
-	VPSRLD     $0x05, Z2, Z13
-	KXNORW     K0, K0, K1
-	VPXORD     Z12, Z12, Z12
-	VPGATHERDD (AX)(Z13*4), K1, Z12
-	VPRORVD    Z2, Z12, Z12
-	VPTESTMD   Z1, Z12, K1
-	KMOVW      K1, DI
-	SHLQ       $0x20, DI
-	ORQ        DI, SI
-	VPMINUD    192(BX), Z0, Z2
-	VPSRLD     $0x05, Z2, Z13
-	KXNORW     K0, K0, K1
-	VPXORD     Z12, Z12, Z12
-	VPGATHERDD (AX)(Z13*4), K1, Z12
-	VPRORVD    Z2, Z12, Z12
-	VPTESTMD   Z1, Z12, K1
-	KMOVW      K1, DI
-	SHLQ       $0x30, DI
 	ORQ        DI, SI
 	MOVQ       SI, (CX)
 	ADDQ       $0x08, CX

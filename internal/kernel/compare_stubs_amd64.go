@@ -8,28 +8,13 @@ package kernel
 func inArc8AVX2(dst []uint64, values []byte, low uint64, span uint64, fold uint64)
 
 //go:noescape
-func inArc8AVX512(dst []uint64, values []byte, low uint64, span uint64, fold uint64)
-
-//go:noescape
 func inArc16AVX2(dst []uint64, values []byte, low uint64, span uint64, fold uint64)
-
-//go:noescape
-func inArc16AVX512(dst []uint64, values []byte, low uint64, span uint64, fold uint64)
 
 //go:noescape
 func inArc32AVX2(dst []uint64, values []byte, low uint64, span uint64, fold uint64)
 
 //go:noescape
-func inArc32AVX512(dst []uint64, values []byte, low uint64, span uint64, fold uint64)
-
-//go:noescape
 func inArc64AVX2(dst []uint64, values []byte, low uint64, span uint64, fold uint64)
 
 //go:noescape
-func inArc64AVX512(dst []uint64, values []byte, low uint64, span uint64, fold uint64)
-
-//go:noescape
 func lookupBitsAVX2(dst []uint64, table []uint64, indices []uint32, last uint32)
-
-//go:noescape
-func lookupBitsAVX512(dst []uint64, table []uint64, indices []uint32, last uint32)

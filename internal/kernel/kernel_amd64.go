@@ -2,7 +2,14 @@
 
 package kernel
 
-import "golang.org/x/sys/cpu"
+import (
+	"github.com/klauspost/cpuid/v2"
+	"golang.org/x/sys/cpu"
+)
+
+// slowPDEP says that PDEP and PEXT are microcode, as on AMD before Zen 3. They then take several cycles for
+// each bit of their mask, and the kernels that lean on them are passed over.
+var slowPDEP = (cpuid.CPU.IsVendor(cpuid.AMD) || cpuid.CPU.IsVendor(cpuid.Hygon)) && cpuid.CPU.Family < 0x19
 
 func detectTier() tier {
 	x := &cpu.X86

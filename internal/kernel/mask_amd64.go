@@ -16,14 +16,14 @@ func atLeastVector(dst []uint64, levels []byte, threshold byte) int {
 }
 
 func extractVector(dst []uint64, at int, src, mask []uint64) (words, end int) {
-	if best == tierGo || len(src) == 0 {
+	if best == tierGo || slowPDEP || len(src) == 0 {
 		return 0, at
 	}
 	return len(src), extractBMI2(&dst[0], at, &src[0], &mask[0], len(src))
 }
 
 func depositVector(dst, src, mask []uint64) (words, used int) {
-	if best == tierGo || len(mask) == 0 || len(src) == 0 {
+	if best == tierGo || slowPDEP || len(mask) == 0 || len(src) == 0 {
 		return 0, 0
 	}
 	return depositBMI2(&dst[0], &src[0], len(src)-1, &mask[0], len(mask))

@@ -62,9 +62,8 @@ func PrefixesWithin(data []byte, offsets []uint32, low, high []byte) int {
 
 // Ascending reports whether offsets never fall, and all fit an int32.
 func Ascending(offsets []uint32) bool {
-	done, all := ascendingVector(offsets)
-	previous := offsets[done]
-	for _, offset := range offsets[done:] {
+	var all, previous uint32
+	for _, offset := range offsets {
 		all, previous = all|offset|(offset-previous), offset
 	}
 	return int32(all) >= 0

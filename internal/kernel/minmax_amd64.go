@@ -30,12 +30,3 @@ func minMaxVector[T int16 | int32 | int64](values []T, always, ifNegative T, bou
 	}
 	return blocks * block / width
 }
-
-// ascendingVector returns the number of offsets that it compared with their successors, and a sign bit if any fell.
-func ascendingVector(offsets []uint32) (done int, all uint32) {
-	blocks := (len(offsets) - 1) / 8
-	if best == tierGo || blocks == 0 {
-		return 0, 0
-	}
-	return 8 * blocks, -ascendingAVX2(&offsets[0], blocks)
-}

@@ -186,24 +186,3 @@ block:
 	VMOVDQU64  Z5, 64(BX)
 	VZEROUPPER
 	RET
-
-// func ascendingAVX2(offsets *uint32, blocks int) (signs uint32)
-// Requires: AVX, AVX2
-TEXT ·ascendingAVX2(SB), NOSPLIT, $0-20
-	MOVQ  offsets+0(FP), AX
-	MOVQ  blocks+8(FP), CX
-	VPXOR Y0, Y0, Y0
-
-block:
-	VMOVDQU   (AX), Y1
-	VMOVDQU   4(AX), Y2
-	VPSUBD    Y1, Y2, Y2
-	VPOR      Y1, Y2, Y2
-	VPOR      Y2, Y0, Y0
-	ADDQ      $0x20, AX
-	DECQ      CX
-	JNZ       block
-	VMOVMSKPS Y0, AX
-	MOVL      AX, signs+16(FP)
-	VZEROUPPER
-	RET

@@ -12,6 +12,3 @@ func minMax64AVX2(values *byte, blocks int, always uint64, ifNegative uint64, le
 
 //go:noescape
 func minMax64AVX512(values *byte, blocks int, always uint64, ifNegative uint64, least *[128]byte, greatest *[128]byte)
-
-//go:noescape
-func ascendingAVX2(offsets *uint32, blocks int) (signs uint32)

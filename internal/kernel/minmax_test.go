@@ -40,18 +40,16 @@ func checkMinMax[T int16 | int32 | int64](t *testing.T, rng *rand.Rand, g guard)
 }
 
 func TestAscending(t *testing.T) {
-	g := newGuard(t)
-	eachTier(t, func(t *testing.T, rng *rand.Rand) {
-		for n := range 50 {
-			for at := range n + 1 {
-				offsets := randomOffsets(g, rng, n)
-				offsets[at] += []uint32{0, 300, 1 << 31, math.MaxUint32}[rng.IntN(4)]
-				if want := slices.IsSorted(offsets) && offsets[n] <= math.MaxInt32; Ascending(offsets) != want {
-					t.Fatalf("%v: want %v", offsets, want)
-				}
+	g, rng := newGuard(t), rand.New(rand.NewPCG(1, 2))
+	for n := range 50 {
+		for at := range n + 1 {
+			offsets := randomOffsets(g, rng, n)
+			offsets[at] += []uint32{0, 300, 1 << 31, math.MaxUint32}[rng.IntN(4)]
+			if want := slices.IsSorted(offsets) && offsets[n] <= math.MaxInt32; Ascending(offsets) != want {
+				t.Fatalf("%v: want %v", offsets, want)
 			}
 		}
-	})
+	}
 }
 
 func TestPrefixesWithin(t *testing.T) {

@@ -8,22 +8,17 @@ import (
 )
 
 func gatherVector(dst, table []byte, width int, indices []uint32) int {
-	n, entries := len(indices)&^15, len(table)/width
+	n, entries := len(indices)&^7, len(table)/width
 	if best == tierGo || n == 0 || entries == 0 {
 		return 0
 	}
-	var small [128]byte
 	last := uint32(min(entries-1, math.MaxUint32))
-	switch inRegisters := best == tierAVX512 && copy(small[:], table) == len(table); {
-	case width == 4 && inRegisters:
-		permute4AVX512(&dst[0], &small, &indices[0], n)
-	case width == 8 && inRegisters:
-		permute8AVX512(&dst[0], &small, &indices[0], n)
-	case width == 4:
+	switch width {
+	case 4:
 		n -= gather4AVX2(&dst[0], &table[0], last, &indices[0], n)
-	case width == 8:
+	case 8:
 		n -= gather8AVX2(&dst[0], &table[0], last, &indices[0], n)
-	case width == 16:
+	case 16:
 		n -= gather16AVX2(&dst[0], &table[0], last, &indices[0], n)
 	default:
 		return 0
@@ -43,10 +38,10 @@ var compressors, expanders = [17]mover{
 	8:  {compress8AVX2, compress8AVX512, laneOrders(2, true)},
 	16: {compress16AVX2, compress16AVX512, laneOrders(4, true)},
 }, [17]mover{
-	1:  {expand1BMI2, expand1AVX512, nil},
-	4:  {expand4AVX2, expand4AVX512, laneOrders(1, false)},
-	8:  {expand8AVX2, expand8AVX512, laneOrders(2, false)},
-	16: {expand16AVX2, expand16AVX512, laneOrders(4, false)},
+	1:  {expand1BMI2, nil, nil},
+	4:  {expand4AVX2, nil, laneOrders(1, false)},
+	8:  {expand8AVX2, nil, laneOrders(2, false)},
+	16: {expand16AVX2, nil, laneOrders(4, false)},
 }
 
 // laneOrders returns, by the mask of a vector's values, the source of each of its eight lanes, or 0x80 for none.
@@ -69,11 +64,11 @@ func laneOrders(lanesPerValue int, compress bool) *[256]uint64 {
 }
 
 func move(movers *[17]mover, spaced, dense []byte, width int, mask []uint64) (words, values int) {
-	if best == tierGo || len(mask) == 0 || len(dense) == 0 || width >= len(movers) || movers[width].avx2 == nil {
+	if best == tierGo || len(mask) == 0 || len(dense) == 0 || width >= len(movers) || movers[width].avx2 == nil || width == 1 && slowPDEP {
 		return 0, 0
 	}
 	run := movers[width].avx2
-	if best == tierAVX512 {
+	if best == tierAVX512 && movers[width].avx512 != nil {
 		run = movers[width].avx512
 	}
 	words, bytes := run(&spaced[0], &dense[0], len(dense), &mask[0], len(mask), movers[width].table)

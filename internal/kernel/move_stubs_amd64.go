@@ -14,12 +14,6 @@ func gather8AVX2(dst *byte, table *byte, last uint32, indices *uint32, n int) (l
 func gather16AVX2(dst *byte, table *byte, last uint32, indices *uint32, n int) (left int)
 
 //go:noescape
-func permute4AVX512(dst *byte, table *[128]byte, indices *uint32, n int)
-
-//go:noescape
-func permute8AVX512(dst *byte, table *[128]byte, indices *uint32, n int)
-
-//go:noescape
 func compress1AVX512(spaced *byte, dense *byte, room int, mask *uint64, words int, table *[256]uint64) (done int, bytes int)
 
 //go:noescape
@@ -42,18 +36,6 @@ func compress8AVX2(spaced *byte, dense *byte, room int, mask *uint64, words int,
 
 //go:noescape
 func compress16AVX2(spaced *byte, dense *byte, room int, mask *uint64, words int, table *[256]uint64) (done int, bytes int)
-
-//go:noescape
-func expand1AVX512(spaced *byte, dense *byte, room int, mask *uint64, words int, table *[256]uint64) (done int, bytes int)
-
-//go:noescape
-func expand4AVX512(spaced *byte, dense *byte, room int, mask *uint64, words int, table *[256]uint64) (done int, bytes int)
-
-//go:noescape
-func expand8AVX512(spaced *byte, dense *byte, room int, mask *uint64, words int, table *[256]uint64) (done int, bytes int)
-
-//go:noescape
-func expand16AVX512(spaced *byte, dense *byte, room int, mask *uint64, words int, table *[256]uint64) (done int, bytes int)
 
 //go:noescape
 func expand1BMI2(spaced *byte, dense *byte, room int, mask *uint64, words int, table *[256]uint64) (done int, bytes int)

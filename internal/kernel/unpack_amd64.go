@@ -2,61 +2,39 @@
 
 package kernel
 
-// loadable returns how many of n values a kernel can unpack from so many bytes,
-// if it loads reach bytes for each block of values. Only the last block may be partial.
-func loadable(n, bytes, width, block, reach int) int {
-	stride := block / 8 * width
-	switch {
+// loadable returns how many of n values, eight at a time, a kernel can unpack if it loads reach bytes for each eight.
+func loadable(n, bytes, width, reach int) int {
+	switch n &^= 7; {
 	case n == 0 || bytes < reach:
 		return 0
-	case (n-1)/block*stride+reach <= bytes:
+	case (n/8-1)*width+reach <= bytes:
 		return n
 	}
-	return ((bytes-reach)/stride + 1) * block
+	return ((bytes-reach)/width + 1) * 8
 }
 
-func unpack8Vector(dst, src []byte, from, width int) (n int) {
-	switch {
-	case best == tierGo || from+8*width > 64:
-	case best == tierAVX512:
-		if n = loadable(len(dst), len(src), width, 64, 64); n > 0 {
-			unpack8AVX512(&dst[0], n, &src[0], from, width)
-		}
-	default:
-		if n = loadable(len(dst)&^7, len(src), width, 8, 8); n > 0 {
-			unpack8BMI2(&dst[0], n, &src[0], from, width)
-		}
+func unpack8Vector(dst, src []byte, from, width int) int {
+	n := loadable(len(dst), len(src), width, 8)
+	if best == tierGo || slowPDEP || from+8*width > 64 || n == 0 {
+		return 0
 	}
+	unpack8BMI2(&dst[0], n, &src[0], from, width)
 	return n
 }
 
 func unpack32Vector(dst []uint32, src []byte, from, width int) (n int, largest uint32) {
-	switch {
-	case best == tierGo || width > 32-7:
-	case best == tierAVX512:
-		if n = loadable(len(dst), len(src), width, 16, 64); n > 0 {
-			largest = unpack32AVX512(&dst[0], n, &src[0], from, width)
-		}
-	default:
-		if n = loadable(len(dst)&^7, len(src), width, 8, width+16); n > 0 {
-			largest = unpack32AVX2(&dst[0], n, &src[0], from, width)
-		}
+	if n = loadable(len(dst), len(src), width, width+16); best == tierGo || width > 32-7 || n == 0 {
+		return 0, 0
 	}
-	return n, largest
+	return n, unpack32AVX2(&dst[0], n, &src[0], from, width)
 }
 
-func unpack64Vector(dst []uint64, src []byte, from, width int) (n int) {
-	switch {
-	case best == tierGo || width > wordBits:
-	case best == tierAVX512:
-		if n = loadable(len(dst), len(src), width, 8, 64); n > 0 {
-			unpack64AVX512(&dst[0], n, &src[0], from, width)
-		}
-	default:
-		if n = loadable(len(dst)&^7, len(src), width, 8, width+16); n > 0 {
-			unpack64AVX2(&dst[0], n, &src[0], from, width)
-		}
+func unpack64Vector(dst []uint64, src []byte, from, width int) int {
+	n := loadable(len(dst), len(src), width, width+16)
+	if best == tierGo || width > wordBits || n == 0 {
+		return 0
 	}
+	unpack64AVX2(&dst[0], n, &src[0], from, width)
 	return n
 }
 

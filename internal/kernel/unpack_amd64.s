@@ -8,130 +8,6 @@ DATA counting<>+0(SB)/8, $0x0706050403020100
 DATA counting<>+8(SB)/8, $0x0f0e0d0c0b0a0908
 GLOBL counting<>(SB), RODATA|NOPTR, $16
 
-// func unpack32AVX512(dst *uint32, n int, src *byte, from int, width int) uint32
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI, BMI2
-TEXT ·unpack32AVX512(SB), NOSPLIT, $0-44
-	MOVQ         dst+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         src+16(FP), DX
-	MOVQ         from+24(FP), BX
-	MOVQ         width+32(FP), SI
-	VPMOVZXBD    counting<>+0(SB), Z0
-	VMOVQ        SI, X1
-	VPBROADCASTD X1, Z1
-	VPMULLW      Z1, Z0, Z0
-	VMOVQ        BX, X1
-	VPBROADCASTD X1, Z1
-	VPADDD       Z1, Z0, Z0
-	VPSRLD       $0x03, Z0, Z1
-	VPSLLD       $0x1d, Z0, Z0
-	VPSRLD       $0x1d, Z0, Z0
-	VPSLLD       $0x08, Z1, Z3
-	VPADDD       Z3, Z1, Z1
-	VPSLLD       $0x10, Z1, Z3
-	VPADDD       Z3, Z1, Z1
-	MOVQ         $0x0302010003020100, BX
-	VMOVQ        BX, X3
-	VPBROADCASTQ X3, Z3
-	VPADDD       Z3, Z1, Z1
-	MOVQ         $0xffffffffffffffff, BX
-	BZHIQ        SI, BX, BX
-	VMOVQ        BX, X3
-	VPBROADCASTD X3, Z3
-	VPXORD       Z2, Z2, Z2
-
-whole:
-	CMPQ      CX, $0x10
-	JLE       last
-	VPERMB    (DX), Z1, Z4
-	VPSRLVD   Z0, Z4, Z4
-	VPANDQ    Z3, Z4, Z4
-	VMOVDQU64 Z4, (AX)
-	VPMAXUD   Z4, Z2, Z2
-	LEAQ      (DX)(SI*2), DX
-	ADDQ      $0x40, AX
-	SUBQ      $0x10, CX
-	JMP       whole
-
-last:
-	MOVQ          $0xffffffffffffffff, BX
-	BZHIQ         CX, BX, BX
-	KMOVQ         BX, K1
-	VPERMB        (DX), Z1, Z4
-	VPSRLVD       Z0, Z4, Z4
-	VPANDQ        Z3, Z4, Z4
-	VMOVDQU32     Z4, K1, (AX)
-	VPMAXUD       Z4, Z2, K1, Z2
-	VEXTRACTI64X4 $0x01, Z2, Y4
-	VPMAXUD       Y4, Y2, Y2
-	VEXTRACTI128  $0x01, Y2, X0
-	VPMAXUD       X2, X0, X2
-	VPSHUFD       $0x4e, X2, X0
-	VPMAXUD       X2, X0, X2
-	VPSHUFD       $0xb1, X2, X0
-	VPMAXUD       X2, X0, X2
-	VMOVD         X2, AX
-	MOVL          AX, ret+40(FP)
-	VZEROUPPER
-	RET
-
-// func unpack64AVX512(dst *uint64, n int, src *byte, from int, width int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI2
-TEXT ·unpack64AVX512(SB), NOSPLIT, $0-40
-	MOVQ         dst+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         src+16(FP), DX
-	MOVQ         from+24(FP), BX
-	MOVQ         width+32(FP), SI
-	VPMOVZXBQ    counting<>+0(SB), Z0
-	VMOVQ        SI, X1
-	VPBROADCASTQ X1, Z1
-	VPMULLW      Z1, Z0, Z0
-	VMOVQ        BX, X1
-	VPBROADCASTQ X1, Z1
-	VPADDQ       Z1, Z0, Z0
-	VPSRLQ       $0x03, Z0, Z1
-	VPSLLQ       $0x3d, Z0, Z0
-	VPSRLQ       $0x3d, Z0, Z0
-	VPSLLQ       $0x08, Z1, Z3
-	VPADDQ       Z3, Z1, Z1
-	VPSLLQ       $0x10, Z1, Z3
-	VPADDQ       Z3, Z1, Z1
-	VPSLLQ       $0x20, Z1, Z3
-	VPADDQ       Z3, Z1, Z1
-	MOVQ         $0x0706050403020100, BX
-	VMOVQ        BX, X3
-	VPBROADCASTQ X3, Z3
-	VPADDQ       Z3, Z1, Z1
-	MOVQ         $0xffffffffffffffff, BX
-	BZHIQ        SI, BX, BX
-	VMOVQ        BX, X3
-	VPBROADCASTQ X3, Z3
-	VPXORD       Z2, Z2, Z2
-
-whole:
-	CMPQ      CX, $0x08
-	JLE       last
-	VPERMB    (DX), Z1, Z2
-	VPSRLVQ   Z0, Z2, Z2
-	VPANDQ    Z3, Z2, Z2
-	VMOVDQU64 Z2, (AX)
-	LEAQ      (DX)(SI*1), DX
-	ADDQ      $0x40, AX
-	SUBQ      $0x08, CX
-	JMP       whole
-
-last:
-	MOVQ      $0xffffffffffffffff, BX
-	BZHIQ     CX, BX, BX
-	KMOVQ     BX, K1
-	VPERMB    (DX), Z1, Z2
-	VPSRLVQ   Z0, Z2, Z2
-	VPANDQ    Z3, Z2, Z2
-	VMOVDQU64 Z2, K1, (AX)
-	VZEROUPPER
-	RET
-
 // func unpack32AVX2(dst *uint32, n int, src *byte, from int, width int) uint32
 // Requires: AVX, AVX2, BMI2
 TEXT ·unpack32AVX2(SB), NOSPLIT, $0-44
@@ -315,57 +191,6 @@ loop:
 	VZEROUPPER
 	RET
 
-// func unpack8AVX512(dst *byte, n int, src *byte, from int, width int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, BMI2
-TEXT ·unpack8AVX512(SB), NOSPLIT, $0-40
-	MOVQ         dst+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         src+16(FP), DX
-	MOVQ         from+24(FP), BX
-	MOVQ         width+32(FP), SI
-	MOVQ         $0x0101010101010101, DI
-	MOVQ         $0x0706050403020100, R8
-	MOVQ         SI, R9
-	MOVQ         SI, R10
-	MOVQ         $0xffffffffffffffff, R11
-	BZHIQ        SI, R11, R11
-	IMULQ        DI, R9
-	IMULQ        DI, BX
-	IMULQ        DI, R11
-	IMULQ        R8, R10
-	ADDQ         BX, R10
-	VMOVQ        R10, X1
-	VPBROADCASTQ X1, Z1
-	VPMOVZXBQ    counting<>+0(SB), Z0
-	VMOVQ        R9, X2
-	VPBROADCASTQ X2, Z2
-	VPMULLQ      Z2, Z0, Z0
-	VMOVQ        R8, X2
-	VPBROADCASTQ X2, Z2
-	VPADDB       Z2, Z0, Z0
-	VMOVQ        R11, X2
-	VPBROADCASTQ X2, Z2
-
-loop:
-	VPERMB         (DX), Z0, Z3
-	VPMULTISHIFTQB Z3, Z1, Z3
-	VPANDQ         Z2, Z3, Z3
-	CMPQ           CX, $0x40
-	JLE            last
-	VMOVDQU64      Z3, (AX)
-	LEAQ           (DX)(SI*8), DX
-	ADDQ           $0x40, AX
-	SUBQ           $0x40, CX
-	JMP            loop
-
-last:
-	MOVQ     $0xffffffffffffffff, DX
-	BZHIQ    CX, DX, DX
-	KMOVQ    DX, K1
-	VMOVDQU8 Z3, K1, (AX)
-	VZEROUPPER
-	RET
-
 // func unpack8BMI2(dst *byte, n int, src *byte, from int, width int)
 // Requires: BMI2
 TEXT ·unpack8BMI2(SB), NOSPLIT, $0-40
@@ -397,28 +222,25 @@ TEXT ·unpackRunsAVX512(SB), NOSPLIT, $0-56
 	MOVQ         src+16(FP), DX
 	MOVQ         size+24(FP), BX
 	MOVQ         width+32(FP), SI
-	MOVQ         $0x0000000000000000, DI
-	MOVQ         $0x0101010101010101, R8
-	MOVQ         $0x0706050403020100, R9
+	MOVQ         $0x0101010101010101, DI
+	MOVQ         $0x0706050403020100, R8
+	MOVQ         SI, R9
 	MOVQ         SI, R10
-	MOVQ         SI, R11
-	MOVQ         $0xffffffffffffffff, R12
-	BZHIQ        SI, R12, R12
+	MOVQ         $0xffffffffffffffff, R11
+	BZHIQ        SI, R11, R11
+	IMULQ        DI, R9
+	IMULQ        DI, R11
 	IMULQ        R8, R10
-	IMULQ        R8, DI
-	IMULQ        R8, R12
-	IMULQ        R9, R11
-	ADDQ         DI, R11
-	VMOVQ        R11, X1
+	VMOVQ        R10, X1
 	VPBROADCASTQ X1, Z1
 	VPMOVZXBQ    counting<>+0(SB), Z0
-	VMOVQ        R10, X2
-	VPBROADCASTQ X2, Z2
-	VPMULLQ      Z2, Z0, Z0
 	VMOVQ        R9, X2
 	VPBROADCASTQ X2, Z2
+	VPMULLQ      Z2, Z0, Z0
+	VMOVQ        R8, X2
+	VPBROADCASTQ X2, Z2
 	VPADDB       Z2, Z0, Z0
-	VMOVQ        R12, X2
+	VMOVQ        R11, X2
 	VPBROADCASTQ X2, Z2
 	MOVQ         $0x0000000000000000, DI
 	MOVQ         $0x0000000000000000, R8

@@ -16,12 +16,10 @@ func main() {
 		for _, width := range []int{4, 8, 16} {
 			gatherAVX2(width)
 		}
-		permuteAVX512(4)
-		permuteAVX512(8)
+		for _, width := range []int{1, 4, 8, 16} {
+			byMask("compress", fmt.Sprint(width, "AVX512"), width, 64/width, compressAVX512)
+		}
 		for _, name := range []string{"compress", "expand"} {
-			for _, width := range []int{1, 4, 8, 16} {
-				byMask(name, fmt.Sprint(width, "AVX512"), width, 64/width, stepAVX512)
-			}
 			byMask(name, "1BMI2", 1, 8, stepBMI2)
 			for _, width := range []int{4, 8, 16} {
 				byMask(name, fmt.Sprint(width, "AVX2"), width, 32/width, stepAVX2)
@@ -30,11 +28,9 @@ func main() {
 	})
 }
 
-const gatherSignature = "func(dst, table *byte, last uint32, indices *uint32, n int)"
-
 // gatherAVX2 takes a multiple of 8 indices. It stops at a block with an index past last, before reading by it.
 func gatherAVX2(width int) {
-	Func(fmt.Sprint("gather", width, "AVX2"), gatherSignature+" (left int)")
+	Func(fmt.Sprint("gather", width, "AVX2"), "func(dst, table *byte, last uint32, indices *uint32, n int) (left int)")
 	a := Arguments("dst", "table", "indices", "n")
 	dst, table, indices, n := a[0], a[1], a[2], a[3]
 	last, beyond, entry, values, high := YMM(), YMM(), GP64(), YMM(), XMM()
@@ -76,30 +72,6 @@ func gatherAVX2(width int) {
 	JG(LabelRef("loop"))
 	Label("done")
 	Finish(n)
-}
-
-// permuteAVX512 gathers a multiple of 16 values from a table that two registers hold.
-func permuteAVX512(width int) {
-	Func(fmt.Sprint("permute", width, "AVX512"), "func(dst *byte, table *[128]byte, indices *uint32, n int)")
-	a := Arguments("dst", "table", "indices", "n")
-	dst, indices, n := a[0], a[2], a[3]
-	low, high, values := ZMM(), ZMM(), ZMM()
-	VMOVDQU64(At(a[1], 0), low)
-	VMOVDQU64(At(a[1], 64), high)
-	Label("loop")
-	if width == 4 {
-		VMOVDQU32(At(indices, 0), values)
-		VPERMI2D(high, low, values)
-	} else {
-		VPMOVZXDQ(At(indices, 0), values)
-		VPERMI2Q(high, low, values)
-	}
-	VMOVDQU64(values, At(dst, 0))
-	ADDQ(U8(64), dst)
-	ADDQ(U8(256/width), indices)
-	SUBQ(U8(64/width), n)
-	JG(LabelRef("loop"))
-	Finish()
 }
 
 // A step moves the values that some bits of the mask stand for, and may touch a whole vector.
@@ -147,7 +119,7 @@ func byMask(name, suffix string, width, perStep int, move step) {
 	Finish(done, at)
 }
 
-func stepAVX512(compress bool, width int, bits reg.GPVirtual, _ reg.Register, from, to Mem) {
+func compressAVX512(_ bool, width int, bits reg.GPVirtual, _ reg.Register, from, to Mem) {
 	values, chosen := ZMM(), K()
 	if width == 16 { // each bit stands for two 8-byte lanes
 		PDEPQ(Number(0x55), bits, bits)
@@ -155,13 +127,7 @@ func stepAVX512(compress bool, width int, bits reg.GPVirtual, _ reg.Register, fr
 	}
 	KMOVQ(bits, chosen)
 	VMOVDQU64(from, values) // the forms that touch memory themselves are slow on AMD
-	instructions := map[int][2]func(_, _, _ Op){
-		1: {VPEXPANDB_Z, VPCOMPRESSB_Z}, 4: {VPEXPANDD_Z, VPCOMPRESSD_Z}, 8: {VPEXPANDQ_Z, VPCOMPRESSQ_Z}}[min(width, 8)]
-	if compress {
-		instructions[1](values, chosen, values)
-	} else {
-		instructions[0](values, chosen, values)
-	}
+	map[int]func(_, _, _ Op){1: VPCOMPRESSB_Z, 4: VPCOMPRESSD_Z, 8: VPCOMPRESSQ_Z}[min(width, 8)](values, chosen, values)
 	VMOVDQU64(values, to)
 }
 

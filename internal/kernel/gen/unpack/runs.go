@@ -3,9 +3,85 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 
 	. "github.com/inlay-go/inlay/internal/kernel/gen/emit"
 )
+
+// byteDecoder returns a function that makes 64 bytes of as many packed values, apart from masking them, and that mask.
+func byteDecoder(counting Mem, width reg.Register) (decode func(src Mem, values reg.VecVirtual), mask reg.VecVirtual) {
+	ones, ascending := Number(everyByte), Number(0x0706050403020100)
+	stride, offsets, low := Copy(width), Copy(width), lowBits(width)
+	IMULQ(ones, stride)
+	IMULQ(ones, low)
+	IMULQ(ascending, offsets)
+	shuffle, shifts := ZMM(), Splat(offsets, 8, ZMM())
+	VPMOVZXBQ(counting, shuffle)
+	VPMULLQ(Splat(stride, 8, ZMM()), shuffle, shuffle)
+	VPADDB(Splat(ascending, 8, ZMM()), shuffle, shuffle)
+	return func(src Mem, values reg.VecVirtual) {
+		VPERMB(src, shuffle, values)
+		VPMULTISHIFTQB(values, shifts, values)
+	}, Splat(low, 8, ZMM())
+}
+
+// runsAVX512 decodes both kinds of run alike and blends, since their order is what a processor cannot predict.
+// It may load and store 64 bytes past the ends.
+func runsAVX512(counting Mem) {
+	Func("unpackRunsAVX512", "func(dst *byte, room int, src *byte, size, width int) (values, used int)")
+	a := Arguments("dst", "room", "src", "size", "width")
+	dst, room, src, size, width := a[0], a[1], a[2], a[3], a[4]
+	decode, mask := byteDecoder(counting, width)
+	done, used := Number(0), Number(0)
+	count, body, next, packed, scratch := GP64(), GP64(), GP64(), GP64(), GP64()
+	values, unpacked, isPacked := ZMM(), ZMM(), K()
+	Label("run")
+	MOVBQZX(Indexed(src, used, 1), count)
+	LEAQ(At(used, 1), body)
+	TESTB(count.As8(), count.As8())
+	JS(LabelRef("long"))
+	Label("header")
+	XORL(packed.As32(), packed.As32())
+	MOVQ(U32(1), scratch)
+	SHRQ(U8(1), count)
+	SBBQ(U8(0), packed)
+	MOVQ(count, next)
+	IMULQ(width, next)
+	TESTQ(packed, packed)
+	CMOVQEQ(scratch, next)
+	LEAQ(Mem{Base: count, Index: count, Scale: 1}, scratch)
+	LEAQ(Mem{Base: scratch, Index: scratch, Scale: 1}, scratch)
+	LEAQ(Mem{Base: scratch, Index: scratch, Scale: 1}, scratch)
+	CMOVQNE(scratch, count)
+	ADDQ(body, next)
+	ADDQ(done, count)
+	CMPQ(next, size)
+	JA(LabelRef("done"))
+	CMPQ(count, room)
+	JA(LabelRef("done"))
+	KMOVQ(packed, isPacked)
+	ANDQ(width, packed)
+	VPBROADCASTB(Indexed(src, body, 1), values)
+	Label("block")
+	decode(Indexed(src, body, 1), unpacked)
+	VPANDQ(mask, unpacked, isPacked, values)
+	VMOVDQU64(values, Indexed(dst, done, 1))
+	LEAQ(Indexed(body, packed, 8), body)
+	ADDQ(U8(64), done)
+	CMPQ(done, count)
+	JB(LabelRef("block"))
+	MOVQ(count, done)
+	MOVQ(next, used)
+	JMP(LabelRef("run"))
+	Label("long")
+	MOVBQSX(Indexed(src, body, 1), scratch)
+	INCQ(body)
+	SHLQ(U8(7), scratch)
+	LEAQ(Mem{Base: count, Index: scratch, Scale: 1, Disp: -128}, count)
+	JNS(LabelRef("header"))
+	Label("done")
+	Finish(done, used)
+}
 
 // bitRunsAVX2 copies runs of one-bit values into a bitmap, 256 bits at a time, with no branch on their kind: a repeated
 // run is copied from a table of zeros or ones. It stops at a header of three bytes, and touches 33 bytes past a run.
