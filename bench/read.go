@@ -22,6 +22,8 @@ func init() {
 		Workloads: []Workload{
 			reading("sales", "15 flat columns", "sales", query{}),
 			reading("sales-zstd", "The same, with Zstd", "sales-zstd", query{}),
+			reading("sales-gzip", "The same, with Gzip", "sales-gzip", query{}),
+			reading("sales-brotli", "The same, with Brotli", "sales-brotli", query{}),
 			reading("sales-delta", "The same, with delta encodings", "sales-delta", query{}),
 			reading("sales-polars", "The same, written by Polars", "sales-polars", query{}),
 			reading("sales-duckdb", "The same, written by DuckDB", "sales-duckdb", query{}),

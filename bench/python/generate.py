@@ -72,6 +72,8 @@ SALES_ROWS = 1_500_000
 FILES: dict[str, tuple[Builder, int, Writer]] = {
     "sales": (tables.sales, SALES_ROWS, by_pyarrow(6, **INDEXED)),
     "sales-zstd": (tables.sales, SALES_ROWS, by_pyarrow(6, compression="zstd", **INDEXED)),
+    "sales-gzip": (tables.sales, SALES_ROWS, by_pyarrow(6, compression="gzip", compression_level=4, **INDEXED)),
+    "sales-brotli": (tables.sales, SALES_ROWS, by_pyarrow(6, compression="brotli", compression_level=3, **INDEXED)),
     "sales-delta": (tables.sales, SALES_ROWS, with_deltas),
     "sales-polars": (tables.sales, SALES_ROWS, by_polars),
     "sales-duckdb": (tables.sales, SALES_ROWS, by_duckdb),
