@@ -74,6 +74,9 @@ func decodeSnappy(dst, src []byte, size int) ([]byte, error) {
 // modest is a size that is allocated on a header's word alone.
 const modest = 8 << 20
 
+// trustedSize returns the most that is allocated for a page before any of it has been decoded.
+func trustedSize(src []byte) int { return max(modest, 16*len(src)) }
+
 const largestZstdWindow = 1 << 31
 
 var zstdDecoders = sync.Pool{New: func() any {
@@ -87,15 +90,14 @@ func decodeZstd(dst, src []byte, size int) ([]byte, error) {
 	if size/zstdRatio > len(src) {
 		return dst, errSize
 	}
-	trusted := max(modest, 16*len(src))
-	if kernel.FastZstd() && size <= trusted { // elsewhere the library's own assembly is faster
+	if kernel.FastZstd() && size <= trustedSize(src) { // elsewhere the library's own assembly is faster
 		if dst = pool.Resize(dst, size); decodeZstdFrame(dst, src) {
 			return dst, nil
 		}
 	}
 	decoder := zstdDecoders.Get().(*zstd.Decoder)
 	defer zstdDecoders.Put(decoder)
-	for room := trusted; ; room *= 8 {
+	for room := trustedSize(src); ; room *= 8 {
 		dst = pool.Resize(dst, min(room, size))
 		out, err := decoder.DecodeAll(src, dst[:0])
 		switch {
@@ -117,12 +119,17 @@ func decodeZstd(dst, src []byte, size int) ([]byte, error) {
 var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
 
 func decodeGzip(dst, src []byte, size int) ([]byte, error) {
+	if size <= trustedSize(src) {
+		if dst = pool.Resize(dst, size); decodeGzipMember(dst, src) {
+			return dst, nil
+		}
+	}
 	reader := gzipReaders.Get().(*gzip.Reader)
 	defer gzipReaders.Put(reader)
 	if err := reader.Reset(bytes.NewReader(src)); err != nil {
 		return dst, err
 	}
-	return drain(dst, reader, size)
+	return drain(dst[:0], reader, size)
 }
 
 // drain reads a stream to its end or past size, growing dst only as bytes arrive.
@@ -196,4 +203,14 @@ func decodeHadoopBlocks(dst, src []byte) bool {
 		}
 	}
 	return len(dst) == 0
+}
+
+// bitsAt returns at least 56 bits of src from a bit on, with zeros past its end.
+func bitsAt(src []byte, bit int) uint64 {
+	if bit>>3+8 <= len(src) {
+		return binary.LittleEndian.Uint64(src[bit>>3:]) >> (bit & 7)
+	}
+	var word [8]byte
+	copy(word[:], src[min(bit>>3, len(src)):])
+	return binary.LittleEndian.Uint64(word[:]) >> (bit & 7)
 }

@@ -63,16 +63,6 @@ func decodeZstdFrame(dst, src []byte) bool {
 	return len(rest) == 4 && binary.LittleEndian.Uint32(rest) == uint32(xxhash.Sum64(dst))
 }
 
-// bitsAt returns at least 56 bits of src from a bit on, with zeros past its end.
-func bitsAt(src []byte, bit int) uint64 {
-	if bit>>3+8 <= len(src) {
-		return binary.LittleEndian.Uint64(src[bit>>3:]) >> (bit & 7)
-	}
-	var word [8]byte
-	copy(word[:], src[min(bit>>3, len(src)):])
-	return binary.LittleEndian.Uint64(word[:]) >> (bit & 7)
-}
-
 // blocks decodes the blocks from src[at] on, and returns what follows the last.
 func (f *zstdFrame) blocks(dst, src []byte, at int) (rest []byte, ok bool) {
 	written := 0

@@ -115,3 +115,10 @@ func expandGo[T any](dstBytes, srcBytes []byte, mask []uint64, n int) {
 		}
 	}
 }
+
+// Repeat fills dst from a place on with the bytes that lie a distance before each.
+func Repeat(dst []byte, from, distance int) {
+	for at := from; at < len(dst); {
+		at += copy(dst[at:], dst[from-distance:at])
+	}
+}

@@ -53,7 +53,7 @@ func decodeSnappy(dst, src []byte) bool {
 		case kind == 0:
 			s += copy(dst[d:d+length], src[s:])
 		default:
-			repeat(dst[:d+length], d, value)
+			Repeat(dst[:d+length], d, value)
 		}
 		d += length
 	}

@@ -87,7 +87,7 @@ func (z *ZstdSequences) step(dst, literals, src []byte) bool {
 		return false
 	}
 	z.written += copy(dst[z.written:], literals[z.literal:][:run])
-	repeat(dst[:z.written+length], z.written, offset)
+	Repeat(dst[:z.written+length], z.written, offset)
 	z.literal, z.written = z.literal+run, z.written+length
 	return true
 }
@@ -106,11 +106,4 @@ func (z *ZstdSequences) recall(number, run int) (offset int) {
 	copy(z.recent[1:], z.recent[:min(age, 2)])
 	z.recent[0] = offset
 	return offset
-}
-
-// repeat fills dst from a place on with the bytes that lie a distance before each.
-func repeat(dst []byte, from, distance int) {
-	for at := from; at < len(dst); {
-		at += copy(dst[at:], dst[from-distance:at])
-	}
 }
