@@ -19,7 +19,7 @@ import (
 // rows, which make a task worth its scheduling, unless it would then be larger than the largest.
 const (
 	usualWindowBytes   = 4 << 20
-	usualWindowRows    = 16384
+	usualWindowRows    = 32768
 	largestWindowBytes = 64 << 20
 	// largestWindowRows holds under any batch size, since bitmaps are sized on the row count's word.
 	largestWindowRows = 1 << 26
