@@ -89,8 +89,14 @@ func collectEarly(input table) {
 	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(percent)
+		if ballast == nil {
+			ballast = make([]byte, 32<<20)
+		}
 	}
 }
+
+// ballast is never touched, so it takes no memory. It gives a small heap, as of many small files, a few MiB of headroom.
+var ballast []byte
 
 // filter parses --where, which has to wait until --max-filter-depth is known.
 func (s *selectionFlags) filter() (all expr.Tree, err error) {
