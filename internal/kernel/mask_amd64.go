@@ -4,14 +4,10 @@ package kernel
 
 func atLeastVector(dst []uint64, levels []byte, threshold byte) int {
 	words := len(levels) >> 6
-	switch {
-	case best == tierGo || words == 0:
+	if best == tierGo || words == 0 {
 		return 0
-	case best == tierAVX512:
-		atLeastAVX512(&dst[0], words, &levels[0], threshold)
-	default:
-		atLeastAVX2(&dst[0], words, &levels[0], threshold)
 	}
+	atLeastAVX2(&dst[0], words, &levels[0], threshold)
 	return words
 }
 

@@ -30,26 +30,6 @@ loop:
 	VZEROUPPER
 	RET
 
-// func atLeastAVX512(dst *uint64, words int, levels *byte, threshold byte)
-// Requires: AVX, AVX512BW
-TEXT ·atLeastAVX512(SB), NOSPLIT, $0-25
-	MOVQ         dst+0(FP), AX
-	MOVQ         words+8(FP), CX
-	MOVQ         levels+16(FP), DX
-	MOVBQZX      threshold+24(FP), BX
-	VMOVQ        BX, X0
-	VPBROADCASTB X0, Z0
-
-loop:
-	VPCMPUB $0x02, (DX), Z0, K1
-	KMOVQ   K1, (AX)
-	ADDQ    $0x40, DX
-	ADDQ    $0x08, AX
-	DECQ    CX
-	JNZ     loop
-	VZEROUPPER
-	RET
-
 // func extractBMI2(dst *uint64, end int, src *uint64, mask *uint64, words int) int
 // Requires: BMI2, CMOV, POPCNT
 TEXT ·extractBMI2(SB), NOSPLIT, $0-48

@@ -8,9 +8,6 @@ package kernel
 func atLeastAVX2(dst *uint64, words int, levels *byte, threshold byte)
 
 //go:noescape
-func atLeastAVX512(dst *uint64, words int, levels *byte, threshold byte)
-
-//go:noescape
 func extractBMI2(dst *uint64, end int, src *uint64, mask *uint64, words int) int
 
 //go:noescape

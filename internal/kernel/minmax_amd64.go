@@ -17,13 +17,10 @@ func minMaxVector[T int16 | int32 | int64](values []T, always, ifNegative T, bou
 	for i := range leasts {
 		leasts[i], greatests[i] = bounds[0], bounds[1]
 	}
-	switch twice := func(mask T) uint64 { return uint64(uint32(mask)) * (1<<32 + 1) }; {
-	case width == 4:
+	if twice := func(mask T) uint64 { return uint64(uint32(mask)) * (1<<32 + 1) }; width == 4 {
 		minMax32AVX2(&raw[0], blocks, twice(always), twice(ifNegative), &least, &greatest)
-	case best == tierAVX2:
+	} else {
 		minMax64AVX2(&raw[0], blocks, uint64(always), uint64(ifNegative), &least, &greatest)
-	default:
-		minMax64AVX512(&raw[0], blocks, uint64(always), uint64(ifNegative), &least, &greatest)
 	}
 	for i := range leasts {
 		bounds[0], bounds[1] = min(bounds[0], leasts[i]), max(bounds[1], greatests[i])

@@ -9,6 +9,3 @@ func minMax32AVX2(values *byte, blocks int, always uint64, ifNegative uint64, le
 
 //go:noescape
 func minMax64AVX2(values *byte, blocks int, always uint64, ifNegative uint64, least *[128]byte, greatest *[128]byte)
-
-//go:noescape
-func minMax64AVX512(values *byte, blocks int, always uint64, ifNegative uint64, least *[128]byte, greatest *[128]byte)

@@ -11,8 +11,7 @@ import (
 
 func main() {
 	Family("mask", func() {
-		atLeast("AVX2")
-		atLeast("AVX512")
+		atLeast()
 		extract()
 		deposit()
 		ranks("BMI2", rankEachBit)
@@ -20,29 +19,17 @@ func main() {
 	})
 }
 
-func atLeast(tier string) {
-	Func("atLeast"+tier, "func(dst *uint64, words int, levels *byte, threshold byte)")
+func atLeast() {
+	Func("atLeastAVX2", "func(dst *uint64, words int, levels *byte, threshold byte)")
 	a := Arguments("dst", "words", "levels", "threshold")
-	dst, words, levels, limit := a[0], a[1], a[2], ZMM()
-	if VMOVQ(a[3], limit.AsX()); tier == "AVX2" {
-		VPBROADCASTB(limit.AsX(), limit.AsY())
-	} else {
-		VPBROADCASTB(limit.AsX(), limit)
-	}
+	dst, words, levels, limit := a[0], a[1], a[2], Splat(a[3], 1, YMM())
 	Label("loop")
-	if tier == "AVX2" {
-		for half := range 2 {
-			reached, bits := YMM(), GP32()
-			VPMINUB(At(levels, 32*half), limit.AsY(), reached)
-			VPCMPEQB(limit.AsY(), reached, reached)
-			VPMOVMSKB(reached, bits)
-			MOVL(bits, At(dst, 4*half))
-		}
-	} else {
-		const lessOrEqual = 2
-		reached := K()
-		VPCMPUB(U8(lessOrEqual), At(levels, 0), limit, reached)
-		KMOVQ(reached, At(dst, 0))
+	for half := range 2 {
+		reached, bits := YMM(), GP32()
+		VPMINUB(At(levels, 32*half), limit, reached)
+		VPCMPEQB(limit, reached, reached)
+		VPMOVMSKB(reached, bits)
+		MOVL(bits, At(dst, 4*half))
 	}
 	ADDQ(U8(64), levels)
 	ADDQ(U8(8), dst)
