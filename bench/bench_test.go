@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"encoding/xml"
+	"flag"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -40,6 +42,19 @@ Geometric mean: **2.00×**.
 `
 	if got := results.Markdown(); !strings.HasSuffix(got, want) {
 		t.Errorf("got\n%s\nwant it to end with\n%s", got, want)
+	}
+}
+
+func TestLoadingRefusesAChoiceOfWorkloads(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "results.json")
+	if err := example().save(name); err != nil {
+		t.Fatal(err)
+	}
+	arguments, flags := os.Args, flag.CommandLine
+	defer func() { os.Args, flag.CommandLine = arguments, flags }()
+	os.Args, flag.CommandLine = []string{"bench", "-load", name, "write"}, flag.NewFlagSet("bench", flag.ContinueOnError)
+	if err := run(t.Context()); err == nil || !strings.Contains(err.Error(), "takes no group") {
+		t.Errorf("got %v", err)
 	}
 }
 

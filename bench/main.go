@@ -47,6 +47,8 @@ func run(ctx context.Context) error {
 		return err
 	case !(s.Scale > 0) || s.Runs < 1 || s.Rounds < 1 || s.Seed < 0:
 		return errors.New("-scale, -runs and -rounds must be above 0, and -seed not below")
+	case *load != "" && flag.NArg() > 0:
+		return errors.New("-load gives all the results in its file, and takes no group or workload")
 	case *list:
 		for _, group := range chosen {
 			for _, workload := range group.Workloads {
