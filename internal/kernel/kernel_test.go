@@ -18,7 +18,7 @@ func eachTier(t *testing.T, test func(*testing.T, *rand.Rand)) {
 	}
 }
 
-// guard is memory that ends at a page which faults when touched.
+// guard is memory between two pages which fault when touched.
 type guard []byte
 
 // guarded returns n random values that end at the guard page. Varying n varies the alignment.
