@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/binary"
+	"hash/crc32"
 	"io"
 	"math/rand/v2"
 	"testing"
@@ -63,21 +64,32 @@ type wholeDecoder struct {
 	encode func(*rand.Rand, []byte) []byte
 	decode func(dst, src []byte) bool
 	oracle func([]byte) ([]byte, error)
+	mend   func(src, decoded []byte) []byte // makes a checksum agree, if every page has one to hide faults behind
+}
+
+func mendGzipTrailer(src, decoded []byte) []byte {
+	return binary.LittleEndian.AppendUint64(src[:len(src)-8], uint64(len(decoded))<<32|uint64(crc32.ChecksumIEEE(decoded)))
 }
 
 var (
-	wholeZstd = wholeDecoder{"zstd", zstdFrameOf, decodeZstdFrame, func(src []byte) ([]byte, error) { return zstdOracle.DecodeAll(src, nil) }}
+	wholeZstd = wholeDecoder{"zstd", zstdFrameOf, decodeZstdFrame, func(src []byte) ([]byte, error) { return zstdOracle.DecodeAll(src, nil) }, nil}
 	wholeGzip = wholeDecoder{"gzip", gzipMemberOf, decodeGzipMember, func(src []byte) ([]byte, error) {
 		reader, err := gzip.NewReader(bytes.NewReader(src))
 		if err != nil {
 			return nil, err
 		}
 		return io.ReadAll(reader)
-	}}
+	}, mendGzipTrailer}
 )
 
 func (d wholeDecoder) agree(t *testing.T, src []byte, size int) {
-	if dst := pool.Fresh(size); d.decode(dst, src) {
+	dst := pool.Fresh(size)
+	accepted := d.decode(dst, src)
+	if !accepted && d.mend != nil && len(src) >= 8 {
+		src = d.mend(bytes.Clone(src), dst)
+		accepted = d.decode(dst, src)
+	}
+	if accepted {
 		if want, err := d.oracle(src); err != nil || !bytes.Equal(dst, want) {
 			t.Fatalf("%s: a page is accepted where the library says %v, or the bytes differ", d.name, err)
 		}
