@@ -270,3 +270,42 @@ func TestAFewViewsDoNotKeepTheirPages(t *testing.T) {
 		}
 	}
 }
+
+func TestHowLongAWorkerStaysWithALane(t *testing.T) {
+	const windows, rows = 6, 6 * defaultBatchSize
+	for name, c := range map[string]struct {
+		length    int
+		cancelled bool
+		want      int // windows in one step
+	}{
+		"to the end":                {1, false, windows - 1},
+		"until it is cancelled":     {1, true, 1},
+		"until strings are too big": {overrunPerWorker / defaultBatchSize * 2 / 3, false, 2},
+	} {
+		chunk := []page{{kind: format.DictionaryPage, count: 1, values: strs(strings.Repeat("x", c.length))},
+			{count: rows, encoding: format.RLEDictionary, values: []byte{0}}}
+		file := crafted{message: "message m { required string a; required string b; }", rows: rows, chunks: [][]page{chunk, chunk}}
+		ctx, cancel := context.WithCancel(t.Context())
+		r := testkit.Must(testkit.Must(openBytes(file.bytes(), OpenOptions{})).newPlan(&Options{Concurrency: 1, ReuseBuffers: true})).start(ctx)
+		first := testkit.Must(r.next(nil))
+		done := func() (tasks int) {
+			for _, w := range r.windows {
+				tasks += 2 - w.pending
+			}
+			return tasks
+		}
+		if done() > 0 {
+			t.Errorf("%s: the first window waited for work on later ones", name)
+		}
+		if c.cancelled {
+			cancel()
+		}
+		r.mutex.Lock()
+		r.step()
+		if r.mutex.Unlock(); done() != c.want {
+			t.Errorf("%s: a step took %d windows, want %d", name, done(), c.want)
+		}
+		cancel()
+		r.stop(first)
+	}
+}
