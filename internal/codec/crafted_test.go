@@ -89,5 +89,18 @@ func TestCraftedGzipMembers(t *testing.T) {
 		{"fixed codes", member(fixedCodes + letter + "0000000"), 1, true},
 		{"token 286", member(fixedCodes + letter + "11000110"), 1, false},
 		{"distance 30", member(fixedCodes + letter + "0000001" + "11110" + "0000000"), 4, false},
+		{"refused codes", ownCodes(257, 1, repeatThrice), 0, false},
+		{"fixed codes again", member(fixedCodes + letter + "0000000"), 1, true},
 	})
+}
+
+func TestFixedCodesAreNotBuiltForEveryBlock(t *testing.T) {
+	const mark = 1 << 15
+	f := inflater{src: bytes.Repeat([]byte{2, 8, 32, 128, 0}, 4), dst: pool.Fresh(0)} // empty blocks
+	for block := range 4 {
+		if f.take(1); !f.block() || block > 0 && f.tokens.counts[0] != mark {
+			t.Fatalf("block %d is refused, or builds its codes", block)
+		}
+		f.tokens.counts[0] = mark // which only building uses
+	}
 }

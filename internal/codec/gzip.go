@@ -32,6 +32,7 @@ var (
 // inflater decodes DEFLATE (RFC 1951) from one slice to another, which a stream's window and calls would slow.
 type inflater struct {
 	tokens, distances huffman
+	fixed             bool // whether those are the fixed codes, which ten bits can ask for again
 	src, dst          []byte
 	bit, written      int
 }
@@ -78,8 +79,10 @@ func (f *inflater) block() bool {
 		f.bit, f.written = f.bit+8*size, f.written+copy(f.dst[f.written:], f.src[start:start+size])
 		return true
 	case fixedCodes:
-		return f.tokens.set(fixedTokenLengths, tokenMeanings) && f.distances.set(fixedDistanceLengths, distanceMeanings) && f.inflate()
+		f.fixed = f.fixed || f.tokens.set(fixedTokenLengths, tokenMeanings) && f.distances.set(fixedDistanceLengths, distanceMeanings)
+		return f.inflate()
 	case ownCodes:
+		f.fixed = false
 		return f.readCodes() && f.inflate()
 	}
 	return false
