@@ -182,7 +182,7 @@ func TestBadOptionsAreRefusedAtOnce(t *testing.T) {
 func TestDamagedArraysNeverPanic(t *testing.T) {
 	refused := 0
 	for seed := range testkit.Rounds(1500) {
-		rng := rand.New(rand.NewPCG(uint64(seed), 3))
+		rng := rand.New(rand.NewPCG(seed, 3))
 		s := testkit.RandomSchema(rng)
 		values := testkit.RandomBatch(rng, s, 20).Column(0)
 		if seed%2 == 0 {

@@ -152,7 +152,7 @@ func TestBoundsAreFilled(t *testing.T) {
 
 func TestBytesDoNotDependOnConcurrency(t *testing.T) {
 	for seed := range testkit.Rounds(16) {
-		rng := rand.New(rand.NewPCG(uint64(seed), 2))
+		rng := rand.New(rand.NewPCG(seed, 2))
 		s, options := testkit.RandomSchema(rng), randomOptions(rng)
 		options = append(options, inlay.PageSize(300, 0), inlay.RowGroupSize(0, 200_000))
 		batch := testkit.RandomBatch(rng, s, 6000)
