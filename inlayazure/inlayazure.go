@@ -13,6 +13,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/service"
 
 	"github.com/inlay-go/inlay/dataset"
+	"github.com/inlay-go/inlay/internal/storage/remote"
 	"github.com/inlay-go/inlay/internal/table/settings"
 )
 
@@ -36,7 +37,7 @@ func LazyClient(connect func(host string) (*service.Client, error)) dataset.Remo
 
 func use(s *Store) dataset.RemoteOption {
 	var options []dataset.RemoteOption
-	for _, scheme := range []string{"az", "abfs", "abfss", "wasb", "wasbs"} {
+	for _, scheme := range remote.AzureSchemes {
 		options = append(options, dataset.UseStore(scheme, s))
 	}
 	return settings.Func(func(all *settings.Settings) {

@@ -64,9 +64,6 @@ func isEndpoint(text string) bool {
 	return err == nil && remote.IsHTTP(text) && address.Host != "" && remote.Redact(text) == text
 }
 
-// cloudOf names the cloud of each scheme by its main scheme.
-var cloudOf = map[string]string{"s3": "s3", "gs": "gs", "az": "az", "abfs": "az", "abfss": "az", "wasb": "az", "wasbs": "az"}
-
 // claimEndpoint gives --endpoint to a cloud. It refuses one that is no URL, or that would get the credentials of several clouds.
 func (r *remoteFlags) claimEndpoint(cmd *cobra.Command, cloud string) error {
 	if r.endpoint == "" {
@@ -76,7 +73,7 @@ func (r *remoteFlags) claimEndpoint(cmd *cobra.Command, cloud string) error {
 		return usageError("--endpoint takes a URL such as http://localhost:9000, without credentials or a query")
 	}
 	inArguments := slices.ContainsFunc(cmd.Flags().Args(), func(name string) bool {
-		named := cloudOf[remote.Scheme(name)]
+		named := remote.Cloud(name)
 		return named != "" && named != cloud
 	})
 	// The arguments do not tell all, since a Delta log can name files in any cloud.

@@ -91,12 +91,8 @@ func IsURL(name string) bool { return remote.Scheme(name) != "" }
 // named puts a file's name before an error.
 func named(err error, name string) error { return fault.InFile(err, remote.Redact(name)) }
 
-// clients names the options that serve the schemes of Google and Azure.
-var clients = map[string]string{
-	"gs": "inlaygcs.Client",
-	"az": "inlayazure.Client", "abfs": "inlayazure.Client", "abfss": "inlayazure.Client",
-	"wasb": "inlayazure.Client", "wasbs": "inlayazure.Client",
-}
+// clients names the options that serve the clouds of Google and Azure.
+var clients = map[string]string{"gs": "inlaygcs.Client", "az": "inlayazure.Client"}
 
 // service returns the store of a URL, and the URL's key there.
 func (a *Access) service(name string) (Service, Key, error) {
@@ -113,8 +109,8 @@ func (a *Access) service(name string) (Service, Key, error) {
 		return nil, key, errors.New("the URL names no bucket")
 	case isS3 && !mounted:
 		return nil, key, errors.New("s3:// needs a client: pass the option inlays3.Client")
-	case !mounted && clients[key.Scheme] != "":
-		return nil, key, fault.Unsupported("%s:// needs a client: pass the option %s", key.Scheme, clients[key.Scheme])
+	case !mounted && clients[remote.Cloud(name)] != "":
+		return nil, key, fault.Unsupported("%s:// needs a client: pass the option %s", key.Scheme, clients[remote.Cloud(name)])
 	case !mounted:
 		return nil, key, fault.Unsupported("%s:// is not http://, https://, s3://, gs:// or one of Azure's, and no store was given for it", key.Scheme)
 	}
