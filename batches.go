@@ -20,7 +20,7 @@ import (
 // [errors.ErrUnsupported]. The options that tune the decoding of Parquet, such as [StringViews],
 // [Dictionaries] and [MaxMemory], have no effect.
 func FromBatches(schema *arrow.Schema, batches iter.Seq2[arrow.RecordBatch, error]) Scanner {
-	return stream.NewScanner[ScanOption](batchSource{schema, batches})
+	return stream.NewScanner[ScanOption]("", batchSource{schema, batches})
 }
 
 type batchSource struct {

@@ -43,7 +43,7 @@ func newTable(text *textfile.Table, err error) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Table{scanner: stream.NewScanner[inlay.ScanOption](text), text: text}, nil
+	return &Table{scanner: stream.NewScanner[inlay.ScanOption]("", text), text: text}, nil
 }
 
 // Message returns the Parquet schema that was inferred or given, as [Message] and [inlay.Message] take it.

@@ -34,7 +34,7 @@ func openEach(ctx context.Context, names []string, options []ReadOption) (*Table
 		closeParts(parts)
 		return nil, err
 	}
-	return &Table{ctx: ctx, rows: newStreamScanner(whole), close: whole.Close}, nil
+	return &Table{ctx: ctx, rows: newStreamScanner("", whole), close: whole.Close}, nil
 }
 
 // list returns the files that names stand for. Of a Delta table those are the ones in its log.

@@ -62,7 +62,7 @@ func (c *config) streamTable(ctx context.Context, files []*input.File, formats [
 	if text, ok := whole.(textSource); ok {
 		table.text = text.Source
 	}
-	table.rows = newStreamScanner(whole)
+	table.rows = newStreamScanner(parts[0].Name, whole)
 	table.close = func() error {
 		err := whole.Close()
 		return errors.Join(err, input.CloseAll(files))

@@ -150,6 +150,6 @@ func (t *Table) settle(ctx context.Context) error {
 	return t.unsettled
 }
 
-func newStreamScanner(source stream.Source) inlay.Scanner {
-	return stream.NewScanner[inlay.ScanOption](source)
+func newStreamScanner(name string, source stream.Source) inlay.Scanner {
+	return stream.NewScanner[inlay.ScanOption](name, source)
 }

@@ -64,7 +64,7 @@ func (c *config) parquetWithVariants(table *Table, names []string) (*Table, erro
 	if parsed == stream.Source(whole) {
 		return table, nil
 	}
-	return &Table{ctx: table.ctx, rows: newStreamScanner(parsed), close: parsed.Close}, nil
+	return &Table{ctx: table.ctx, rows: newStreamScanner("", parsed), close: parsed.Close}, nil
 }
 
 // reformsVariants reports whether the scan gives the table's Variants another type than the table has for them.

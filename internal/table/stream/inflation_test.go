@@ -57,7 +57,7 @@ func TestArrowInputKeepsToMaxRowSize(t *testing.T) {
 		"nulls without any bytes": {compressed(t, 1, 1, array.NewNull(1<<30)), 1, true},
 		"one of several inputs":   {testkit.Must(Concat([]Part{{"x", compressed(t, 1, 1, zeros)}, {"y", compressed(t, 1, 9, zeros)}})), 1 << 20, true},
 	} {
-		_, err := Table{c.source}.Count(t.Context(), &scan.Options{MaxRowSize: c.maxRowSize})
+		_, err := Table{Source: c.source}.Count(t.Context(), &scan.Options{MaxRowSize: c.maxRowSize})
 		if errors.Is(err, fault.ErrLimit) != c.refused || errors.Is(err, fault.ErrCorrupt) || !c.refused && err != nil {
 			t.Errorf("%s: %v", name, err)
 		}

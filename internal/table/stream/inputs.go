@@ -20,15 +20,15 @@ type locatedBatch struct {
 
 func (b locatedBatch) numbers() *mapping.RowNumbers { return &mapping.RowNumbers{First: b.first} }
 
-// inputsOf returns the inputs that a source stands for: the parts of a concatenation, or else the source itself.
-func inputsOf(source Source) *table.Inputs {
-	if c, ok := source.(*concatenation); ok {
+// inputs returns those that the source stands for: the parts of a concatenation, or else the source itself.
+func (t Table) inputs() *table.Inputs {
+	if c, ok := t.Source.(*concatenation); ok {
 		return &c.inputs
 	}
-	return &table.Inputs{List: []footerkeys.Input{{Schema: source.Schema(), Rows: footerkeys.UnknownRows}}}
+	return &table.Inputs{List: []footerkeys.Input{{Name: t.Name, Schema: t.Schema(), Rows: footerkeys.UnknownRows}}}
 }
 
-// locatedBatches yields the batches of a source. The inputs are those that inputsOf returned for it.
+// locatedBatches yields the batches of a source. The inputs are those of its table.
 func locatedBatches(ctx context.Context, source Source, inputs *table.Inputs) iter.Seq2[locatedBatch, error] {
 	if c, ok := source.(*concatenation); ok {
 		return c.locatedBatches(ctx)

@@ -20,9 +20,9 @@ type Scanner[O scan.Option] struct {
 	table Table
 }
 
-// NewScanner returns the scanner of a source, which stays the caller's to close.
-func NewScanner[O scan.Option](source Source) Scanner[O] {
-	return Scanner[O]{table: Table{source}}
+// NewScanner returns the scanner of a source, which stays the caller's to close. The name is for errors, and may be empty.
+func NewScanner[O scan.Option](name string, source Source) Scanner[O] {
+	return Scanner[O]{table: Table{Source: source, Name: name}}
 }
 
 // gather refuses the options that choose rows and that a Table would pass over.

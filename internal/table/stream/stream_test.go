@@ -42,7 +42,7 @@ func sourceOf(t *testing.T, batches ...arrow.RecordBatch) Source {
 }
 
 func rowsOf(t *testing.T, source Source, options *scan.Options) (rows []any, err error) {
-	for batch, err := range (Table{source}).Scan(t.Context(), options) {
+	for batch, err := range (Table{Source: source}).Scan(t.Context(), options) {
 		if err != nil {
 			return rows, err
 		}
@@ -86,7 +86,7 @@ func TestScanAgreesWithTestingEachRow(t *testing.T) {
 		if diff := testkit.Diff(want, got); diff != "" || err != nil {
 			t.Fatalf("seed %d: %s %v", seed, diff, err)
 		}
-		if count, err := (Table{sourceOf(t, batches...)}).Count(t.Context(), options); count != int64(len(want)) || err != nil {
+		if count, err := (Table{Source: sourceOf(t, batches...)}).Count(t.Context(), options); count != int64(len(want)) || err != nil {
 			t.Fatalf("seed %d: counted %d of %d: %v", seed, count, len(want), err)
 		}
 	}
@@ -179,7 +179,7 @@ func checkDamaged(t *testing.T, data []byte) {
 	runtime.ReadMemStats(&before)
 	source, err := openEither(data)
 	if err == nil {
-		_, err = Table{source}.Count(t.Context(), &scan.Options{})
+		_, err = Table{Source: source}.Count(t.Context(), &scan.Options{})
 	}
 	// An array of nulls is valid at any length, so damage there can only pass a limit.
 	refused := errors.Is(err, fault.ErrCorrupt) || errors.Is(err, fault.ErrLimit)

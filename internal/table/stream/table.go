@@ -24,7 +24,10 @@ import (
 )
 
 // Table applies a scan's projection, indices, filter, offset, limit and batch size to a Source. It can be scanned once.
-type Table struct{ Source }
+type Table struct {
+	Source
+	Name string // for errors, unless the source is a concatenation, whose parts have names; it may be empty
+}
 
 var _ table.Table = Table{}
 
@@ -48,7 +51,7 @@ func (t Table) prepare(options *scan.Options) (*query, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := &query{source: t.Source, options: options, inputs: inputsOf(t.Source), matcher: matcher}
+	q := &query{source: t.Source, options: options, inputs: t.inputs(), matcher: matcher}
 
 	// A scan of all of one input keeps that input's metadata as it is.
 	if options.KeepsAll() && !options.ConvertsVariants(whole) && options.SpellShape == nil && len(q.inputs.List) == 1 {
