@@ -2,6 +2,7 @@ package inlaystats
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/inlay-go/inlay"
@@ -25,6 +26,11 @@ func CountBy(ctx context.Context, from inlay.Scanner, keys []string, options ...
 	o, err := gather(from, options)
 	if err != nil {
 		return nil, err
+	}
+	for _, key := range keys {
+		if slices.Contains(o.Edits.Exclude, key) {
+			return nil, fmt.Errorf("cannot count by %s: it is excluded", key)
+		}
 	}
 	if o.Select != nil {
 		// Only the keys are read, but a selection that is wrong is still an error.

@@ -2,6 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"syscall"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/spf13/cobra"
@@ -84,6 +87,9 @@ func (f *parquetFile) Close() error { return f.public.Close() }
 // openParquet opens one Parquet file, by path or URL, or stdin for "-".
 func (p *parquetFlags) openParquet(ctx context.Context, name string) (*parquetFile, error) {
 	public, err := inlayio.OpenParquet(ctx, name, inlayio.ParquetInput(p.fileOptions()...))
+	if errors.Is(err, syscall.EISDIR) {
+		return nil, fmt.Errorf("%w; name one of its Parquet files", err)
+	}
 	if err != nil {
 		return nil, err
 	}
