@@ -109,6 +109,7 @@ func mergeWords(a, b []wordGroup) []wordGroup {
 }
 
 // sortWords is a radix sort by the bits of one field that vary. Groups that tie keep their order.
+// Package order sorts single words, which have no room for a rank of 64 bits and a count.
 func sortWords(groups []wordGroup, field int) {
 	const digitBits = 11
 	const mask = 1<<digitBits - 1
