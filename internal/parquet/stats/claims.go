@@ -2,6 +2,7 @@ package stats
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/inlay-go/inlay/internal/parquet/format"
 	"github.com/inlay-go/inlay/internal/parquet/schema"
@@ -14,13 +15,16 @@ type Claims struct {
 	Rep, Def []int64 // level histograms
 	Rows     int64
 	Entries  format.Opt[int64] // the number of levels, nulls included; unset for a page
+
+	Dictionary bool // some of a chunk's pages are dictionary-encoded; unset for a page
 }
 
 // ChunkClaims gathers the claims about a chunk with the given number of rows.
 func ChunkClaims(chunk *format.ColumnChunk, rows int64) Claims {
 	sizes := &chunk.SizeStatistics.V
 	return Claims{Statistics: chunk.Statistics.V, Rep: sizes.RepHistogram, Def: sizes.DefHistogram,
-		Rows: rows, Entries: format.Some(chunk.NumValues)}
+		Rows: rows, Entries: format.Some(chunk.NumValues),
+		Dictionary: slices.ContainsFunc(chunk.Encodings, format.Encoding.UsesDictionary)}
 }
 
 // PageClaims gathers the claims about each page of a valid offset index. It fails if the lists do not line up.

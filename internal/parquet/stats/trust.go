@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/inlay-go/inlay/internal/parquet/format"
 	"github.com/inlay-go/inlay/internal/parquet/schema"
@@ -69,6 +70,8 @@ func (t Trust) Chunk(claims Claims) Facts {
 		distrust = "Polars leaves pages with a NaN out of a chunk's bounds"
 	} else if t.polars && t.order == Unsigned && t.column.Node.Logical.Bits >= 32 {
 		distrust = "Polars merges the unsigned bounds of pages as if they were signed"
+	} else if t.order == Float && (t.forgetfulFloats || t.forgetfulDictionaries && claims.Dictionary) {
+		distrust = "parquet-go forgets the bounds that it had before a NaN"
 	}
 	facts, _ := t.factsOf(claims, distrust)
 	return facts
@@ -78,9 +81,19 @@ func (t Trust) Chunk(claims Claims) Facts {
 // contradicts itself or the chunk, and then none of it should be used.
 func (t Trust) Pages(claims []Claims, sorted format.BoundaryOrder, chunk *Facts) ([]Facts, error) {
 	pages := make([]Facts, len(claims))
+	placeholders := chunk.NoBounds != "" && !slices.ContainsFunc(claims, hasNonZeroBound)
 	var previous *Facts
 	for i := range pages {
-		facts, err := t.factsOf(claims[i], "")
+		var distrust string
+		switch {
+		case placeholders: // parquet-go writes an index of zeros for a column that is to have no bounds
+			distrust = "its bounds are placeholders"
+		case t.order == Float && t.forgetfulDictionaries:
+			distrust = chunk.NoBounds // a page's bounds have the faults of its chunk's
+		case t.order == Bytes && t.lowMaxima && isAllOnes(claims[i].Max.V):
+			distrust = "parquet-go may have cut its maximum without rounding up"
+		}
+		facts, err := t.factsOf(claims[i], distrust)
 		if err != nil {
 			return nil, fmt.Errorf("in page %d, %w", i, err)
 		}
@@ -99,6 +112,14 @@ func (t Trust) Pages(claims []Claims, sorted format.BoundaryOrder, chunk *Facts)
 		previous = page
 	}
 	return pages, nil
+}
+
+func hasNonZeroBound(c Claims) bool {
+	return len(bytes.TrimLeft(c.Min.V, "\x00")) > 0 || len(bytes.TrimLeft(c.Max.V, "\x00")) > 0
+}
+
+func isAllOnes(bound []byte) bool {
+	return len(bound) > 0 && bytes.Count(bound, []byte{0xFF}) == len(bound)
 }
 
 // below reports whether all of one range of values lies below all of another.

@@ -14,6 +14,8 @@ const (
 	java   = "parquet-mr version 1.16.0 (build 402c381)"
 	polars = "Polars (python) version 1.44.0 (build 1)"
 
+	parquetGo = "github.com/parquet-go/parquet-go version "
+
 	one, two, nan   = "0000803f", "00000040", "0000c07f"
 	zero, minusZero = "00000000", "00000080"
 	instant         = "000000000000000001000000"
@@ -52,6 +54,8 @@ func (c Claims) nulls(n int64) Claims { c.NullCount = format.Some(n); return c }
 func (c Claims) nans(n int64) Claims { c.NaNCount = format.Some(n); return c }
 
 func (c Claims) levels(def ...int64) Claims { c.Def = def; return c }
+
+func (c Claims) inDictionary() Claims { c.Dictionary = true; return c }
 
 func (c Claims) inexact() Claims { c.MaxExact = format.Some(false); return c }
 
@@ -112,6 +116,11 @@ func TestWhatIsBelieved(t *testing.T) {
 		"histogram too short":     {list, java, typed, Claims{Rows: 10}.levels(10), ""},
 		"histogram too small":     {list, java, typed, Claims{Rows: 10}.levels(0, 0), ""},
 		"histogram against count": {integer, java, typed, Claims{Rows: 10}.levels(0, 10).nulls(3), ""},
+
+		"floats of parquet-go":      {float, parquetGo + "0.28.0(build )", typed, bounds(one, two), one + ".." + two},
+		"floats of old parquet-go":  {float, parquetGo + "0.27.0(build )", typed, bounds(one, two), ""},
+		"parquet-go's dictionaries": {float, parquetGo + "0.32.1(build )", typed, bounds(one, two).inDictionary(), ""},
+		"arrow-go's dictionaries":   {float, "parquet-go version 18.4.0", typed, bounds(one, two).inDictionary(), one + ".." + two},
 
 		"deprecated, signed":         {integer, "", none, deprecated(one, two), one + ".." + two},
 		"deprecated, unsigned":       {unsigned, java, typed, deprecated(one, two), ""},

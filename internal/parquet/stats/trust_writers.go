@@ -24,7 +24,13 @@ type Writer struct {
 	partialBlooms bool
 	// forgetfulBoxes starts a bounding box anew after a vertex that has a NaN in only one coordinate.
 	forgetfulBoxes bool
-	anonymous      bool
+	// forgetfulDictionaries starts the bounds of dictionary-encoded floats anew after a NaN, and leaves no sign of it.
+	forgetfulDictionaries bool
+	// forgetfulFloats does that in every encoding.
+	forgetfulFloats bool
+	// lowMaxima cuts a page's maximum that starts with many bytes of 0xFF, although it cannot round that up.
+	lowMaxima bool
+	anonymous bool
 }
 
 // WriterOf recognises a file's writer by created_by. A repaired file has none of its first writer's faults.
@@ -40,7 +46,12 @@ func WriterOf(footer *format.FileMetaData) *Writer {
 	case by.Name == "polars" || by.Name == "arrow2": // Polars' writer descends from arrow2's
 		w.polars = true
 		w.unsignedDecimals = true
-	case strings.Contains(by.Name, "parquet-go"):
+	case by.Name == "github.com/parquet-go/parquet-go" || by.Name == "github.com/segmentio/parquet-go":
+		w.unsignedDecimals = true
+		w.forgetfulDictionaries = true
+		w.forgetfulFloats = by.Before(0, 28)
+		w.lowMaxima = true
+	case strings.Contains(by.Name, "parquet-go"): // arrow-go and others go by this name
 		w.unsignedDecimals = true
 	case by.Name == "parquet-mr":
 		w.reusedBuffers = by.Before(1, 8)
