@@ -37,7 +37,7 @@ func (c *clause) listedKeys(subject *schema.Field, d domain) (keySet, error) {
 			err = cmp.Or(c.checkFirstLine(value.Text), err)
 		}
 		switch {
-		case err != nil && first && value.Kind == expr.Key && c.isHeader(value.Text):
+		case (err != nil || d.binary) && first && value.Kind == expr.Key && c.isHeader(value.Text):
 		case err != nil && line.Number > 0:
 			return nil, c.badKey(subject, d, value, line.Number, err)
 		case err != nil:
@@ -49,6 +49,10 @@ func (c *clause) listedKeys(subject *schema.Field, d domain) (keySet, error) {
 			others = append(others, at.low)
 		}
 		first = false
+	}
+	if d.binary && c.hasOnlyDigits() {
+		return nil, expr.Place{}.Errorf("%s: the keys seem to be numbers or hexadecimal; %w (%s)",
+			c.source.Keys.Name, errBinaryKey, c.describe(subject))
 	}
 	if len(words) > 0 {
 		return d.setOfWords(words), nil
@@ -80,7 +84,9 @@ func (c *clause) isHeaderOfTable(line string) bool {
 }
 
 func (c *clause) badKey(subject *schema.Field, d domain, value expr.Literal, line int, err error) error {
-	if errors.Is(err, errMismatch) {
+	if errors.Is(err, errMismatch) && d.binary {
+		err = errBinaryKey
+	} else if errors.Is(err, errMismatch) {
 		err = fmt.Errorf("want %s", strings.TrimSuffix(wanted[d.class], ", without quotes"))
 	}
 	spelled := expr.Shorten(fmt.Sprintf("%q", value.Text), 50)
@@ -89,6 +95,9 @@ func (c *clause) badKey(subject *schema.Field, d domain, value expr.Literal, lin
 
 // typed returns the literal that a Key is among the values of a domain. Spaces count only in text.
 func (d domain) typed(key expr.Literal) expr.Literal {
+	if d.binary {
+		return binaryLiteral(key.Text)
+	}
 	if d.class == texts {
 		return textLiteral(key.Text)
 	}
@@ -107,8 +116,8 @@ func (d domain) typed(key expr.Literal) expr.Literal {
 		return expr.Literal{Kind: expr.Bool, Text: word}
 	case "nan", "-nan":
 		return expr.Literal{Kind: expr.NaN, Text: word}
-	case "inf", "-inf":
-		return expr.Literal{Kind: expr.Number, Text: word}
+	case "inf", "-inf", "infinity", "-infinity":
+		return expr.Literal{Kind: expr.Number, Text: strings.TrimSuffix(word, "inity")}
 	}
 	return textLiteral(text)
 }
@@ -122,7 +131,9 @@ func (d domain) checkKey(text string, line expr.Line) error {
 	case isBareText && trimmed != text:
 		return errors.New("take away the spaces around it, or put it in double quotes if they belong to it")
 	case isBareText && text[0] == '"':
-		return errors.New("its quotes do not enclose the whole line; a quote inside quotes is doubled")
+		return errors.New("its quotes do not enclose the whole line; a quote inside quotes is doubled, and no key can hold a line break")
+	case d.length > 0 && len(binaryLiteral(text).Text) != d.length:
+		return fmt.Errorf("it does not stand for %d bytes; %w", d.length, errBinaryKey)
 	case d.class != numbers:
 	case strings.ContainsAny(text, "eE"):
 		return errors.New("write out all its digits, since a spreadsheet drops some when it writes an exponent")

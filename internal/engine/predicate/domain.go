@@ -23,6 +23,9 @@ type domain struct {
 	scale  int // a stored integer counts units of 10^-scale; for times, those are fractions of a second
 	// countScale is the scale of the unit in which a plain number is read when it is compared with a duration.
 	countScale int
+	// binary tells bytes from strings. Both are texts, but the lines of a file of keys spell them differently.
+	binary bool
+	length int // of fixed-size binary; 0 for any other type
 }
 
 // A class says which literals a domain takes.
@@ -57,9 +60,9 @@ func domainOf(f *schema.Field) (domain, bool) {
 		if t.ByteWidth == 16 && extensionName(f) == "arrow.uuid" {
 			return domain{class: uuids}, true
 		}
-		return domain{class: texts}, true
+		return domain{class: texts, binary: true, length: t.ByteWidth}, true
 	case arrow.BinaryDataType:
-		return domain{class: texts}, true
+		return domain{class: texts, binary: !t.IsUtf8()}, true
 	case arrow.DecimalType:
 		d.class, d.scale = numbers, int(t.GetScale())
 	case *arrow.Date32Type:

@@ -25,6 +25,9 @@ func TestKeysTakeTheColumnsType(t *testing.T) {
 		{int32s, `[1]`, "", "[]"},
 		{textType, `["007", "7", "", " a", "x", "a\"b"]`, "x\n007\n\"\"\n\" a\"\n\"a\"\"b\"\n\n", "[0 2 3 4 5]"},
 		{float64s, `[-0.0, 0.1, "NaN", "Inf", 2]`, "0\n1e-1\nNaN\ninf\n", "[0 1 2 3]"},
+		{float64s, `["Inf", 1, "-Inf"]`, "-Infinity\nInfinity\n", "[0 2]"},
+		{arrow.BinaryTypes.Binary, `["//4=", "AP8=", "", "aXQncw==", "YQ==", "Ly80PQ=="]`, "x\n//4=\nx'00ff'\n\"\"\n'it''s'\n", "[0 1 2 3]"},
+		{&arrow.FixedSizeBinaryType{ByteWidth: 3}, `["AAAA", "YWJj", "AAAB"]`, "x\nAAAA\nYWJj\n", "[0 1]"},
 		{arrow.FixedWidthTypes.Boolean, `[true, false]`, "TRUE\n", "[0]"},
 		{arrow.FixedWidthTypes.Date32, `["2024-01-31", "2024-02-01"]`, "2024-02-01\n", "[1]"},
 		{&arrow.Decimal128Type{Precision: 9, Scale: 2}, `["1.50", "1.51"]`, "1.5\n", "[0]"},
@@ -52,10 +55,23 @@ func TestABadKeyIsAnErrorWithItsLine(t *testing.T) {
 		{textType, "a\n\"b\nc\"\n", "line 2"},
 		{textType, "x,note\na,b\n", "several columns"},
 		{textType, `{"x":"a"}`, "JSON Lines"},
+		{arrow.BinaryTypes.Binary, "YQ==\nclosed\n", `line 2: bad key "closed": want base64`},
+		{arrow.BinaryTypes.Binary, "x\nd41d8cd98f00b204e9800998ecf8427e\n", "seem to be numbers or hexadecimal"},
+		{&arrow.FixedSizeBinaryType{ByteWidth: 16}, "d41d8cd98f00b204e9800998ecf8427e\n", "does not stand for 16 bytes"},
 		{arrow.FixedWidthTypes.Date32, "2023-02-29", "no such date"},
 	} {
 		_, err := filterOf(linesOf(c.lines), filter.SQL).Matcher(batchOf(c.kind, "[]").Schema())
 		testkit.ExpectError(t, err, c.want)
+	}
+}
+
+// The test that is built for one table is kept for the next, which must not get that of another type.
+func TestKeysServeStringsAndBinaryInTurn(t *testing.T) {
+	keys := linesOf("YQ==\n")
+	inStrings := matches(t, keys, filter.SQL, batchOf(textType, `["a", "YQ=="]`))
+	inBinary := matches(t, keys, filter.SQL, batchOf(arrow.BinaryTypes.Binary, `["YQ==", "WVE9PQ=="]`))
+	if !slices.Equal(inStrings, []int64{1}) || !slices.Equal(inBinary, []int64{0}) {
+		t.Errorf("the key finds %v among strings and %v among binary", inStrings, inBinary)
 	}
 }
 
@@ -83,7 +99,9 @@ func TestKeysAgreeWithTheirLiterals(t *testing.T) {
 func FuzzKeys(f *testing.F) {
 	f.Add("x\r\n1\r\n\" 2\"\r\n\r\n1e3\n\"a\"\"\n")
 	f.Add("1\n-0\n")
-	batches := []arrow.RecordBatch{batchOf(int32s, `[0, 1, 2]`), batchOf(float64s, `[0, 1, "NaN"]`), batchOf(textType, `["", "1", "a"]`)}
+	f.Add("MQ==\nx'00ff'\n''\n")
+	batches := []arrow.RecordBatch{batchOf(int32s, `[0, 1, 2]`), batchOf(float64s, `[0, 1, "NaN"]`), batchOf(textType, `["", "1", "a"]`),
+		batchOf(arrow.BinaryTypes.Binary, `["", "MQ==", "AP8="]`)}
 	f.Fuzz(func(t *testing.T, lines string) {
 		built := linesOf(lines)
 		for _, batch := range batches {

@@ -33,7 +33,7 @@ var encodedDomains = [variant.Object]domain{
 	variant.LocalTimestampMicros: {class: timestamps, width: 8, signed: true, scale: 6},
 	variant.TimestampNanos:       {class: timestamps, width: 8, signed: true, scale: 9},
 	variant.LocalTimestampNanos:  {class: timestamps, width: 8, signed: true, scale: 9},
-	variant.Binary:               {class: texts},
+	variant.Binary:               {class: texts, binary: true},
 	variant.String:               {class: texts},
 	variant.UUID:                 {class: uuids},
 }
