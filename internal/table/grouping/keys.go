@@ -43,7 +43,7 @@ func Bind(rows *arrow.Schema, paths []string, totalOrder bool) (Keys, error) {
 	for _, path := range paths {
 		bound, err := bind(root, all, path, totalOrder)
 		if err == nil && keys.hasName(bound.name) {
-			err = errors.New("it is among the keys twice")
+			err = errors.New("it is among the keys twice, or its column would have the name of another key's")
 		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot count by %s: %w", path, err)
