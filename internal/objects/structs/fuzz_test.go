@@ -3,6 +3,7 @@ package structs
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -54,6 +55,8 @@ func FuzzColumnName(f *testing.F) {
 }
 
 func FuzzVariant(f *testing.F) {
+	tooPrecise := regexp.MustCompile(`keeps every digit of -?[1-9]\d{38}`)
+	f.Add([]byte{1, 0, 0}, []byte("\x28\x04"+strings.Repeat("\x7f", 16)))
 	raw := testkit.Must(encodeVariant(reflect.ValueOf(map[string]any{"a": []any{1, nil, true, "text", 2.5, []byte{1}}, "b": time.Unix(1, 2)}), false))
 	f.Add(raw.Metadata, raw.Value)
 	f.Add([]byte{1, 0, 0}, []byte{3, 2, 0, 0, 1, 0}) // two elements in one place
@@ -65,6 +68,9 @@ func FuzzVariant(f *testing.F) {
 		once, err := encodeVariant(reflect.ValueOf(first), false)
 		if err != nil && strings.Contains(err.Error(), "does not fit") {
 			return // dates reach further than timestamps
+		}
+		if err != nil && tooPrecise.MatchString(strings.ReplaceAll(err.Error(), ".", "")) {
+			return // 16 bytes hold more digits than a decimal may have, and those are read but not written
 		}
 		second, err := testkit.Must(once, err).decode()
 		if err != nil {
