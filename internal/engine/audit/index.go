@@ -46,7 +46,7 @@ func (x *pageIndex) load(s *auditedColumn, chunk *file.Chunk, report func(Findin
 		report(finding(WrongOffsets, "there is a column index, but no offset index"))
 		return nil
 	}
-	x.claims, err = stats.PageClaims(s.Column, index, x.offsets.Pages, chunk.Group.Rows)
+	x.claims, err = stats.PageClaims(s.Column, meta, index, x.offsets.Pages, chunk.Group.Rows)
 	if err != nil {
 		report(finding(WrongCount, "the column index does not fit %d pages: %v", len(x.offsets.Pages), err))
 	}

@@ -83,7 +83,7 @@ func (l *pageLister) readIndexes(misfit func(error)) error {
 		return err
 	}
 	l.order = index.BoundaryOrder
-	l.claims, err = stats.PageClaims(l.chunk.Column, index, l.locations, l.chunk.Group.Rows)
+	l.claims, err = stats.PageClaims(l.chunk.Column, l.chunk.Meta, index, l.locations, l.chunk.Group.Rows)
 	if err != nil {
 		misfit(err)
 	}

@@ -92,7 +92,7 @@ func (m *chunkMetadata) loadPageFacts() (*pageFacts, int64, error) {
 		return &pageFacts{damage: "the page index is damaged"}, 0, nil
 	}
 	var zones []stats.Facts
-	claims, damage := stats.PageClaims(m.chunk.Column, index, offsets.Pages, m.chunk.Group.Rows)
+	claims, damage := stats.PageClaims(m.chunk.Column, m.chunk.Meta, index, offsets.Pages, m.chunk.Group.Rows)
 	if damage == nil {
 		zones, damage = m.trust.Pages(claims, index.BoundaryOrder, &m.facts)
 	}

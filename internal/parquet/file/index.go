@@ -78,7 +78,7 @@ func (c *Chunk) OffsetIndex() (*format.OffsetIndex, error) {
 func (c *Chunk) loadOffsetIndex() (*storedIndex[format.OffsetIndex], int64, error) {
 	stored, err := c.readOffsetIndex()
 	usable := new(storedIndex[format.OffsetIndex])
-	if stored.index != nil && c.isPlausible(stored.index.Pages) {
+	if stored.index != nil && c.isPlausible(stored.index.Pages) && !c.maySplitRows() {
 		usable.index = stored.index
 	}
 	return usable, offsetIndexSize(usable.index), err
@@ -104,6 +104,15 @@ func (c *Chunk) StoredOffsetIndex() (*format.OffsetIndex, error) {
 		return nil, err
 	}
 	return stored.index, c.Locate(stored.damage)
+}
+
+// maySplitRows reports whether the writer lets a row span pages although it writes an offset index, which forbids that.
+func (c *Chunk) maySplitRows() bool {
+	if c.Column.MaxRep == 0 {
+		return false
+	}
+	writer := format.ParseCreatedBy(c.Group.File.Footer.CreatedBy)
+	return writer.IsArrowGo() && writer.Before(18, 8)
 }
 
 // isPlausible reports whether pages follow one another without gaps, in rows and in bytes, and cover the chunk.

@@ -31,6 +31,9 @@ func ParseCreatedBy(createdBy string) Application {
 // Before reports whether the application is older than a version. One that gives no version is older than all.
 func (a Application) Before(version ...int) bool { return slices.Compare(a.Version, version) < 0 }
 
+// IsArrowGo reports whether the application is arrow-go. Other libraries call themselves parquet-go too, but give no version.
+func (a Application) IsArrowGo() bool { return a.Name == "parquet-go" && a.Version != nil }
+
 // HasUnsortedKeys reports whether a file has Variants from a writer that does not sort the keys of their objects.
 func (m *FileMetaData) HasUnsortedKeys() bool {
 	isVariant := func(e SchemaElement) bool { return e.Logical.Kind == Variant }

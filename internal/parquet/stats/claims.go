@@ -16,19 +16,22 @@ type Claims struct {
 	Rows     int64
 	Entries  format.Opt[int64] // the number of levels, nulls included; unset for a page
 
-	Dictionary bool // some of a chunk's pages are dictionary-encoded; unset for a page
+	Dictionary bool // the chunk has dictionary-encoded pages
 }
 
 // ChunkClaims gathers the claims about a chunk with the given number of rows.
 func ChunkClaims(chunk *format.ColumnChunk, rows int64) Claims {
 	sizes := &chunk.SizeStatistics.V
 	return Claims{Statistics: chunk.Statistics.V, Rep: sizes.RepHistogram, Def: sizes.DefHistogram,
-		Rows: rows, Entries: format.Some(chunk.NumValues),
-		Dictionary: slices.ContainsFunc(chunk.Encodings, format.Encoding.UsesDictionary)}
+		Rows: rows, Entries: format.Some(chunk.NumValues), Dictionary: hasDictionary(chunk)}
+}
+
+func hasDictionary(chunk *format.ColumnChunk) bool {
+	return slices.ContainsFunc(chunk.Encodings, format.Encoding.UsesDictionary)
 }
 
 // PageClaims gathers the claims about each page of a valid offset index. It fails if the lists do not line up.
-func PageClaims(c *schema.Column, index *format.ColumnIndex, pages []format.PageLocation, rows int64) ([]Claims, error) {
+func PageClaims(c *schema.Column, chunk *format.ColumnChunk, index *format.ColumnIndex, pages []format.PageLocation, rows int64) ([]Claims, error) {
 	n := len(pages)
 	reps, defs := int(c.MaxRep)+1, int(c.MaxDef)+1 // the lengths of one page's histograms
 	absentOr := func(list []int64, length int) bool { return len(list) == 0 || len(list) == length }
@@ -37,7 +40,7 @@ func PageClaims(c *schema.Column, index *format.ColumnIndex, pages []format.Page
 		!absentOr(index.RepHistograms, n*reps) || !absentOr(index.DefHistograms, n*defs) {
 		return nil, errors.New("its lists are of unequal length")
 	}
-	claims := make([]Claims, n)
+	claims := slices.Repeat([]Claims{{Dictionary: hasDictionary(chunk)}}, n)
 	for i := range claims {
 		end := rows
 		if i+1 < n {

@@ -32,7 +32,7 @@ func (r Restater) Chunk(copied, original *format.ColumnChunk, rows int64) {
 // ColumnIndex returns the column index of a copy, given the original's and the pages that it speaks of.
 // It returns nil unless each page is known to hold only nulls, or has bounds that can be believed.
 func (r Restater) ColumnIndex(index *format.ColumnIndex, pages []format.PageLocation, original *format.ColumnChunk, rows int64) *format.ColumnIndex {
-	claims, err := PageClaims(r.From.column, index, pages, rows)
+	claims, err := PageClaims(r.From.column, original, index, pages, rows)
 	if err != nil || !r.To.writesBounds() {
 		return nil
 	}

@@ -65,33 +65,24 @@ func (w *Writer) Trust(c *schema.Column, columns int) Trust {
 
 // Chunk returns what can be believed of a chunk's claims.
 func (t Trust) Chunk(claims Claims) Facts {
-	var distrust string
-	if t.polars && t.order == Float {
-		distrust = "Polars leaves pages with a NaN out of a chunk's bounds"
-	} else if t.polars && t.order == Unsigned && t.column.Node.Logical.Bits >= 32 {
-		distrust = "Polars merges the unsigned bounds of pages as if they were signed"
-	} else if t.order == Float && (t.forgetfulFloats || t.forgetfulDictionaries && claims.Dictionary) {
-		distrust = "parquet-go forgets the bounds that it had before a NaN"
-	}
-	facts, _ := t.factsOf(claims, distrust)
+	facts, _ := t.factsOf(claims, t.faultOfChunk(&claims))
 	return facts
 }
 
 // Pages returns what can be believed of each page. It returns an error if the column index
 // contradicts itself or the chunk, and then none of it should be used.
 func (t Trust) Pages(claims []Claims, sorted format.BoundaryOrder, chunk *Facts) ([]Facts, error) {
+	if t.misplacedPages && len(claims) > 0 && claims[0].Dictionary {
+		return nil, errors.New("arrow-go before 18.8 gives the statistics of a dictionary array to the wrong pages")
+	}
 	pages := make([]Facts, len(claims))
+	// For a column that is to have no bounds, parquet-go still writes an index, and fills it with zeros.
 	placeholders := chunk.NoBounds != "" && !slices.ContainsFunc(claims, hasNonZeroBound)
 	var previous *Facts
 	for i := range pages {
-		var distrust string
-		switch {
-		case placeholders: // parquet-go writes an index of zeros for a column that is to have no bounds
+		distrust := t.faultOfPage(&claims[i])
+		if placeholders {
 			distrust = "its bounds are placeholders"
-		case t.order == Float && t.forgetfulDictionaries:
-			distrust = chunk.NoBounds // a page's bounds have the faults of its chunk's
-		case t.order == Bytes && t.lowMaxima && isAllOnes(claims[i].Max.V):
-			distrust = "parquet-go may have cut its maximum without rounding up"
 		}
 		facts, err := t.factsOf(claims[i], distrust)
 		if err != nil {
@@ -118,10 +109,6 @@ func hasNonZeroBound(c Claims) bool {
 	return len(bytes.TrimLeft(c.Min.V, "\x00")) > 0 || len(bytes.TrimLeft(c.Max.V, "\x00")) > 0
 }
 
-func isAllOnes(bound []byte) bool {
-	return len(bound) > 0 && bytes.Count(bound, []byte{0xFF}) == len(bound)
-}
-
 // below reports whether all of one range of values lies below all of another.
 func (t Trust) below(a, b *Facts) bool { return t.less(a.Max, b.Min) }
 
@@ -142,6 +129,9 @@ func (t Trust) BloomFilter(chunk *format.ColumnChunk) bool {
 		return false
 	case physical == format.ByteArray && t.order == Decimal:
 		return false // one number has encodings of many lengths
+	}
+	if t.denseBlooms && hasDictionary(chunk) {
+		return false
 	}
 	return !t.partialBlooms || OnlyDictionaryPages(chunk)
 }
@@ -194,7 +184,7 @@ func (t Trust) countValues(c *Claims, f *Facts) (values format.Opt[int64]) {
 		entries = format.Some(c.Rows)
 	}
 	// null_count is used only for flat columns. Inside a list, writers disagree about what it counts.
-	if nulls, ok := c.NullCount.Get(); ok && flat && nulls >= 0 && nulls <= c.Rows {
+	if nulls, ok := c.NullCount.Get(); ok && flat && nulls >= 0 && nulls <= c.Rows && !t.miscountsNulls(c) {
 		values = format.Some(c.Rows - nulls)
 	}
 	f.Rep, f.Def = t.histograms(c, entries)

@@ -14,7 +14,10 @@ const (
 	java   = "parquet-mr version 1.16.0 (build 402c381)"
 	polars = "Polars (python) version 1.44.0 (build 1)"
 
-	parquetGo = "github.com/parquet-go/parquet-go version "
+	parquetGo   = "github.com/parquet-go/parquet-go version "
+	arrowGo     = "parquet-go version 18.9.0"
+	xitongsys   = "parquet-go version latest"
+	fastparquet = "fastparquet-python version 2025.12.0 (build 0)"
 
 	one, two, nan   = "0000803f", "00000040", "0000c07f"
 	zero, minusZero = "00000000", "00000080"
@@ -23,7 +26,7 @@ const (
 
 // trustIn judges the one column of a message.
 func trustIn(t *testing.T, field, createdBy string, order format.ColumnOrder) Trust {
-	message, err := schema.Parse("message m { " + field + "; }")
+	message, err := schema.Parse("message m { " + strings.Replace(field+";", "};", "}", 1) + " }")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,6 +80,8 @@ func TestWhatIsBelieved(t *testing.T) {
 		float, integer, unsigned = "optional float x", "optional int32 x", "optional int32 x (INTEGER(32,false))"
 		text, list               = "optional binary x (STRING)", "repeated int32 x"
 		decimal, int96           = "optional fixed_len_byte_array(2) x (DECIMAL(4,0))", "optional int96 x"
+		half, timestamp          = "optional fixed_len_byte_array(2) x (FLOAT16)", "required int64 x (TIMESTAMP(NANOS,false))"
+		nested                   = "optional group s { required int32 x; }"
 
 		none, typed, total = format.NoOrder, format.TypeDefinedOrder, format.IEEE754TotalOrder
 	)
@@ -120,7 +125,19 @@ func TestWhatIsBelieved(t *testing.T) {
 		"floats of parquet-go":      {float, parquetGo + "0.28.0(build )", typed, bounds(one, two), one + ".." + two},
 		"floats of old parquet-go":  {float, parquetGo + "0.27.0(build )", typed, bounds(one, two), ""},
 		"parquet-go's dictionaries": {float, parquetGo + "0.32.1(build )", typed, bounds(one, two).inDictionary(), ""},
-		"arrow-go's dictionaries":   {float, "parquet-go version 18.4.0", typed, bounds(one, two).inDictionary(), one + ".." + two},
+		"floats of xitongsys":       {float, xitongsys, typed, bounds(one, two), ""},
+		"nulls of xitongsys":        {integer, xitongsys, typed, bounds(one, two).nulls(0), one + ".." + two},
+
+		"arrow-go's floats":                {float, arrowGo, typed, bounds(one, two).inDictionary().nulls(0), one + ".." + two + " no-nulls"},
+		"arrow-go's halves":                {half, arrowGo, typed, bounds("003c", "0040"), ""},
+		"arrow-go's text":                  {text, arrowGo, typed, bounds("61", "62"), "61..62"},
+		"old arrow-go's text":              {text, "parquet-go version 18.8.0", typed, bounds("61", "62"), ""},
+		"arrow-go, in a struct":            {nested, arrowGo, typed, Claims{Rows: 10}.nulls(0), "no-nulls"},
+		"arrow-go, dictionary in a struct": {nested, arrowGo, typed, Claims{Rows: 10}.nulls(0).inDictionary(), ""},
+
+		"fastparquet's integers":   {integer, fastparquet, none, deprecated(one, two), one + ".." + two},
+		"fastparquet's categories": {integer, fastparquet, none, deprecated(one, two).inDictionary(), ""},
+		"fastparquet's NaT":        {timestamp, fastparquet, none, deprecated(one+zero, two+one), "no-nulls"},
 
 		"deprecated, signed":         {integer, "", none, deprecated(one, two), one + ".." + two},
 		"deprecated, unsigned":       {unsigned, java, typed, deprecated(one, two), ""},
@@ -156,6 +173,26 @@ func TestPolarsFloatPagesKeepTheirBounds(t *testing.T) {
 	pages, err := trust.Pages([]Claims{bounds(one, one), flagged().nulls(0)}, format.Unordered, &chunk)
 	if err != nil || pages[0].NoBounds != "" || summary(pages[1], true) != "" {
 		t.Errorf("got %+v, %v", pages, err)
+	}
+}
+
+func TestOldArrowGoHasNoIndexOrBloomFilterForADictionary(t *testing.T) {
+	for _, version := range []string{"18.7.0", "18.8.0"} {
+		for _, encoding := range []format.Encoding{format.Plain, format.RLEDictionary} {
+			trust := trustIn(t, "optional int32 x", "parquet-go version "+version, format.TypeDefinedOrder)
+			stored := &format.ColumnChunk{Encodings: []format.Encoding{encoding}}
+			index := &format.ColumnIndex{NullPages: []bool{false}, Mins: [][]byte{unhex(one).V}, Maxes: [][]byte{unhex(two).V}}
+			claims, err := PageClaims(trust.column, stored, index, make([]format.PageLocation, 1), 10)
+			if err != nil {
+				t.Fatal(err)
+			}
+			chunk := trust.Chunk(bounds(one, two))
+			_, err = trust.Pages(claims, format.Unordered, &chunk)
+			want := version == "18.8.0" || encoding == format.Plain
+			if (err == nil) != want || trust.BloomFilter(stored) != want {
+				t.Errorf("%s, %v: the index gives %v, and the bloom filter %v", version, encoding, err, trust.BloomFilter(stored))
+			}
+		}
 	}
 }
 

@@ -24,13 +24,25 @@ type Writer struct {
 	partialBlooms bool
 	// forgetfulBoxes starts a bounding box anew after a vertex that has a NaN in only one coordinate.
 	forgetfulBoxes bool
-	// forgetfulDictionaries starts the bounds of dictionary-encoded floats anew after a NaN, and leaves no sign of it.
-	forgetfulDictionaries bool
-	// forgetfulFloats does that in every encoding.
+	// forgetfulFloats starts the bounds of floats anew after a NaN, and leaves no sign of it.
 	forgetfulFloats bool
+	// forgetfulDictionaries does that only if they are dictionary-encoded, and forgetfulHalves only for FLOAT16.
+	forgetfulDictionaries, forgetfulHalves bool
 	// lowMaxima cuts a page's maximum that starts with many bytes of 0xFF, although it cannot round that up.
 	lowMaxima bool
-	anonymous bool
+	// borrowedBytes leaves the empty value out of binary bounds, or lets them change with the caller's buffer.
+	borrowedBytes bool
+	// misplacedPages gives the statistics of a whole dictionary array to the page in which it starts.
+	misplacedPages bool
+	// denseBlooms leaves the values of a dictionary array out of a bloom filter.
+	denseBlooms bool
+	// wrongNulls misses some nulls, and takes some values for nulls.
+	wrongNulls bool
+	// orphanedNulls misses the nulls of the structs around a dictionary array.
+	orphanedNulls bool
+	// pandasBounds takes bounds from pandas, which orders a categorical by its categories, and passes over NaT.
+	pandasBounds bool
+	anonymous    bool
 }
 
 // WriterOf recognises a file's writer by created_by. A repaired file has none of its first writer's faults.
@@ -51,8 +63,19 @@ func WriterOf(footer *format.FileMetaData) *Writer {
 		w.forgetfulDictionaries = true
 		w.forgetfulFloats = by.Before(0, 28)
 		w.lowMaxima = true
-	case strings.Contains(by.Name, "parquet-go"): // arrow-go and others go by this name
+	case by.IsArrowGo():
 		w.unsignedDecimals = true
+		w.forgetfulHalves = true
+		w.orphanedNulls = true
+		w.borrowedBytes = by.Before(18, 9)
+		w.misplacedPages = by.Before(18, 8)
+		w.denseBlooms = by.Before(18, 8)
+	case strings.Contains(by.Name, "parquet-go"): // that of xitongsys, or one that cannot be told from it
+		w.unsignedDecimals = true
+		w.forgetfulFloats = true
+		w.wrongNulls = true
+	case by.Name == "fastparquet-python":
+		w.pandasBounds = true
 	case by.Name == "parquet-mr":
 		w.reusedBuffers = by.Before(1, 8)
 		w.signedOnly = by.Before(1, 10)

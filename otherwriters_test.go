@@ -102,3 +102,21 @@ func TestTheBoundsOfParquetGoLoseNoRow(t *testing.T) {
 		}
 	}
 }
+
+func TestTheOffsetIndexOfOldArrowGoIsNotUsedUnderAList(t *testing.T) {
+	type row struct {
+		Flat int32
+		List []int32
+	}
+	for version, want := range map[string][2]bool{"18.7.0": {true, false}, "18.8.0": {true, true}} {
+		var stored bytes.Buffer
+		testkit.Check(t, parquet.Write(&stored, []row{{1, []int32{2}}}, parquet.CreatedBy("parquet-go", version, "")))
+		group := testkit.Must(openStored(stored.Bytes())).Metadata().RowGroups()[0]
+		for leaf, isUsed := range want {
+			pages := testkit.Must(testkit.Must(group.Chunk(leaf)).Pages())
+			if (len(pages) > 0) != isUsed {
+				t.Errorf("%s: leaf %d has %d pages in its index", version, leaf, len(pages))
+			}
+		}
+	}
+}
