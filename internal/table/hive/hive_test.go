@@ -9,7 +9,7 @@ import (
 )
 
 func FuzzFolder(f *testing.F) {
-	for _, value := range []string{"", "..", "../../x", `a\b`, "a=b", "100%", "%41", "\x00\n", "Zürich", "\xff", nullText, "NULL"} {
+	for _, value := range []string{"", "..", "../../x", `a\b`, "a=b", "*:", "100%", "%41", "\x00\n", "Zürich", "\xff", nullText, "NULL"} {
 		f.Add("key", value)
 		f.Add("_"+value, "value")
 	}
@@ -20,8 +20,11 @@ func FuzzFolder(f *testing.F) {
 		}
 		pair := Pair{Key: key, Value: value}
 		folder := pair.Folder()
-		if back, ok := ParseFolder(folder); !ok || back != pair || !filepath.IsLocal(folder) ||
-			strings.ContainsAny(folder, "/\\:*?\x00") || strings.ContainsAny(folder[:1], "_.") {
+		back, ok := ParseFolder(folder)
+		// A key keeps its colons and stars where the system allows them, since some readers do not decode keys.
+		_, spelledValue, _ := strings.Cut(folder, "=")
+		hasReserved := strings.ContainsAny(folder, "/\\?\x00") || strings.ContainsAny(spelledValue, ":*")
+		if !ok || back != pair || !filepath.IsLocal(folder) || hasReserved || strings.ContainsAny(folder[:1], "_.") {
 			t.Errorf("%+v is %q, which reads as %+v", pair, folder, back)
 		}
 	})
