@@ -10,6 +10,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/spf13/cobra"
+
 	"github.com/inlay-go/inlay/internal/testkit"
 )
 
@@ -22,6 +24,13 @@ func execute(t testing.TB, args ...string) ([]byte, error) {
 	root.SetArgs(args)
 	err := root.ExecuteContext(t.Context())
 	return printed.Bytes(), err
+}
+
+// withoutCompletion lets the commands that a test builds be freed.
+func withoutCompletion(t testing.TB) {
+	register := registerCompletion
+	registerCompletion = func(*cobra.Command, string, cobra.CompletionFunc) error { return nil }
+	t.Cleanup(func() { registerCompletion = register })
 }
 
 // describeAll runs commands in both their formats, checks the form of what they print, and returns the first failure.
@@ -49,6 +58,7 @@ func describeAll(t *testing.T, name string, commands ...[]string) (first error) 
 var parquetCommands = [][]string{{"head"}, {"schema"}, {"meta"}, {"pages"}, {"levels", "--limit", "10"}}
 
 func TestEveryCorpusFileIsDescribed(t *testing.T) {
+	withoutCompletion(t)
 	damaged := []string{"datapage_v1-corrupt-checksum.parquet", "rle-dict-uncompressed-corrupt-checksum.parquet"}
 	for _, pattern := range []string{"*/*.parquet", "*/*/*.parquet"} {
 		names, _ := filepath.Glob(filepath.Join(testkit.Corpus(t, ""), pattern))
@@ -78,6 +88,7 @@ func orderInputs(t testing.TB) (parquet, arrow []byte) {
 
 // FuzzDamagedInput wants sound output or an error from every command, and starts from files with a few bits flipped.
 func FuzzDamagedInput(f *testing.F) {
+	withoutCompletion(f)
 	rng := rand.New(rand.NewPCG(1, 2))
 	parquet, arrow := orderInputs(f)
 	for range 40 {

@@ -66,8 +66,11 @@ func choose(text string, choices []string) (int, error) {
 	return 0, fmt.Errorf("want %s or %s", strings.Join(choices[:last], ", "), choices[last])
 }
 
+// registerCompletion keeps the command in a map of cobra's for good, so a test that builds very many replaces it.
+var registerCompletion = (*cobra.Command).RegisterFlagCompletionFunc
+
 func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
-	_ = cmd.RegisterFlagCompletionFunc(name, complete) // fails only if the flag was not added
+	_ = registerCompletion(cmd, name, complete) // fails only if the flag was not added
 }
 
 // countFlag adds a flag for a whole number of at least floor.

@@ -25,6 +25,7 @@ func TestParseSize(t *testing.T) {
 }
 
 func FuzzFlags(f *testing.F) {
+	withoutCompletion(f)
 	for _, seed := range []string{`zstd:3,"a=b".c=none`, "1.5GB", "2-5", "a:desc", "id=0.1"} {
 		f.Add(seed)
 	}
