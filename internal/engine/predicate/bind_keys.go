@@ -31,7 +31,7 @@ func (c *clause) listedKeys(subject *schema.Field, d domain) (keySet, error) {
 	for line, value := range c.source.Literals() {
 		at, err := d.locate(value)
 		if err == nil && value.Kind == expr.Key {
-			err = declared.checkKey(value.Text, line)
+			err = cmp.Or(declared.checkKey(value.Text, line), declared.checkLength(at.low))
 		}
 		if first && line.Number > 0 && !line.Quoted {
 			err = cmp.Or(c.checkFirstLine(value.Text), err)
@@ -132,8 +132,6 @@ func (d domain) checkKey(text string, line expr.Line) error {
 		return errors.New("take away the spaces around it, or put it in double quotes if they belong to it")
 	case isBareText && text[0] == '"':
 		return errors.New("its quotes do not enclose the whole line; a quote inside quotes is doubled, and no key can hold a line break")
-	case d.length > 0 && len(binaryLiteral(text).Text) != d.length:
-		return fmt.Errorf("it does not stand for %d bytes; %w", d.length, errBinaryKey)
 	case d.class != numbers:
 	case strings.ContainsAny(text, "eE"):
 		return errors.New("write out all its digits, since a spreadsheet drops some when it writes an exponent")

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/inlay-go/inlay/internal/engine/expr"
@@ -28,6 +29,14 @@ func binaryLiteral(key string) expr.Literal {
 		return expr.Literal{Kind: expr.Invalid}
 	}
 	return expr.Literal{Kind: expr.Bytes, Text: string(value)}
+}
+
+// checkLength refuses the bytes of a key if no value of a fixed-size binary column is that long.
+func (d domain) checkLength(key string) error {
+	if d.length > 0 && len(key) != d.length {
+		return fmt.Errorf("it does not stand for %d bytes; %w", d.length, errBinaryKey)
+	}
+	return nil
 }
 
 // hasOnlyDigits reports whether every key of a file is made of hexadecimal digits.
