@@ -70,7 +70,7 @@ func (t Trust) Chunk(claims Claims) Facts {
 }
 
 // Pages returns what can be believed of each page. It returns an error if the column index
-// contradicts itself or the chunk, and then none of it should be used.
+// contradicts itself or the chunk, or its writer misplaces its entries. Then none of it should be used.
 func (t Trust) Pages(claims []Claims, sorted format.BoundaryOrder, chunk *Facts) ([]Facts, error) {
 	if t.misplacedPages && len(claims) > 0 && claims[0].Dictionary {
 		return nil, errors.New("arrow-go before 18.8 gives the statistics of a dictionary array to the wrong pages")
